@@ -1,0 +1,29 @@
+//! `install`.
+
+use std::path::PathBuf;
+
+use super::{Outcome, output};
+use crate::diagnostic::Report;
+use crate::preprocessor::install::install;
+
+/// Set up a book's book.toml
+///
+/// Adds the preprocessor after `links`, and makes `mdbook serve` watch the artifacts and notes.
+/// It keeps your comments, and can be run again after you change the paths.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  mdbook-kernel-support install\n  mdbook-kernel-support install docs --sample")]
+pub struct Args {
+    /// The book's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Also copy the bundled TensorFlow artifact there, unless that would replace a file
+    #[arg(long)]
+    sample: bool,
+}
+
+impl Args {
+    pub fn run(&self) -> Result<Outcome, Report> {
+        output::print(&install(&self.dir, self.sample)?.join("\n"))?;
+        Ok(Outcome::Fine)
+    }
+}

@@ -1,0 +1,110 @@
+//! The command line: one file for each subcommand.
+
+mod batch;
+mod check;
+mod diff;
+mod export;
+mod input;
+mod install;
+mod output;
+mod preprocess;
+mod query;
+mod scan;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::artifact::Artifact;
+use crate::diagnostic::Report;
+
+const EXAMPLES: &str = "\
+Examples:
+  mdbook-kernel-support show Add                    An op's table, from the bundled TensorFlow data
+  mdbook-kernel-support install --sample            Set up the book in this folder
+  mdbook-kernel-support export tensorflow -o kernel-support.json
+
+With no command, it is the preprocessor that mdBook runs.
+Exit codes: 0 fine; 1 a finding, such as lost support; 2 could not run.";
+
+/// Shows which op runs on which device with which dtype, in an mdBook or the terminal
+#[derive(Parser)]
+#[command(name = "mdbook-kernel-support", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Install(install::Args),
+    Show(show::Args),
+    Query(query::Args),
+    Check(check::Args),
+    Diff(diff::Args),
+    #[command(subcommand)]
+    Export(export::Args),
+    Scan(scan::Args),
+    /// Print the artifact format's JSON Schema
+    #[command(after_help = "Example:\n  mdbook-kernel-support schema > kernel-support.schema.json")]
+    Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(mdbook-kernel-support completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Tell mdBook, by the exit code, whether a renderer is supported
+    #[command(after_help = "Example:\n  mdbook-kernel-support supports html")]
+    Supports {
+        /// A renderer's name
+        renderer: String,
+    },
+}
+
+/// How a command that could run ended.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Fine,
+    Finding,
+}
+
+impl Outcome {
+    fn fine_if(condition: bool) -> Self {
+        if condition { Self::Fine } else { Self::Finding }
+    }
+}
+
+/// Runs the `mdbook-kernel-support` command with the process's arguments and streams.
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse().command) {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::Finding) => ExitCode::from(1),
+        Err(Report(problems)) => {
+            output::diagnose(&problems);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
+    let print = |text: &str| Ok(output::print(text).map(|()| Outcome::Fine)?);
+    match command {
+        None => preprocess::run(),
+        Some(Command::Install(args)) => args.run(),
+        Some(Command::Show(args)) => args.run(),
+        Some(Command::Query(args)) => args.run(),
+        Some(Command::Check(args)) => args.run(),
+        Some(Command::Diff(args)) => args.run(),
+        Some(Command::Export(args)) => args.run(),
+        Some(Command::Scan(args)) => args.run(),
+        Some(Command::Schema) => print(&format!("{:#}", Artifact::schema())),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mdbook-kernel-support", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+        Some(Command::Supports { renderer }) => Ok(Outcome::fine_if(crate::preprocessor::supports(&renderer))),
+    }
+}

@@ -1,0 +1,76 @@
+//! TensorFlow's op definitions and kernel registrations, as a wheel or a scan reports them.
+
+use serde::Deserialize;
+
+use crate::artifact::{Name, Scalar, SourceLine};
+
+/// The device whose kernels serve every other device that has no match of its own.
+pub const FALLBACK_DEVICE: &str = "DEFAULT";
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct OpDef {
+    pub name: Name,
+    pub public: bool,
+    pub stateful: bool,
+    /// The GraphDef version from which graphs may no longer use it.
+    pub removed_in: Option<u32>,
+    pub inputs: Vec<Argument>,
+    pub outputs: Vec<Argument>,
+    pub attrs: Vec<Attr>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct Argument {
+    pub name: Name,
+    /// A type attribute's name, or a dtype.
+    pub dtype: Name,
+    /// The attribute that says how many tensors it is.
+    pub count: Option<Name>,
+    pub reference: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct Attr {
+    pub name: Name,
+    /// Such as `type`, `list(type)`, `int` or `func`.
+    pub kind: Name,
+    /// Empty if any value is allowed.
+    pub allowed: Vec<Scalar>,
+    pub default: Option<Vec<Scalar>>,
+    pub minimum: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Registration {
+    #[serde(default)]
+    pub location: Option<SourceLine>,
+    pub op: Name,
+    pub device: Name,
+    pub label: Name,
+    pub priority: i64,
+    /// In the order in which TensorFlow checks them.
+    pub constraints: Vec<(Name, Vec<Scalar>)>,
+    pub host_memory: Vec<Name>,
+    pub class: String,
+}
+
+impl OpDef {
+    pub fn attr(&self, name: &str) -> Option<&Attr> {
+        self.attrs.iter().find(|attr| attr.name == name)
+    }
+
+    pub fn takes_function(&self) -> bool {
+        self.attrs.iter().any(|attr| attr.kind.contains("func"))
+    }
+}
+
+impl Attr {
+    pub fn is_type(&self) -> bool {
+        self.kind.contains("type")
+    }
+}
+
+/// Whether XLA compiles for the device, so that neither the fall-back nor host memory applies.
+pub fn is_compiled(device: &str) -> bool {
+    device.ends_with("_JIT")
+}

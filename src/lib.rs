@@ -1,0 +1,22 @@
+//! An [mdBook](https://rust-lang.github.io/mdBook/) preprocessor that turns `<<#kernel-support OpName>>`
+//! into an exact table of the devices and dtypes that an op has kernels for.
+//!
+//! Most people need only the `mdbook-kernel-support` command. A program that drives mdBook from
+//! Rust adds [`KernelSupport`] to its book instead.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod artifact;
+mod cli;
+mod diagnostic;
+mod directive;
+mod export;
+mod files;
+mod preprocessor;
+mod render;
+mod support;
+mod text;
+
+pub use cli::run;
+pub use preprocessor::KernelSupport;

@@ -1,0 +1,5 @@
+//! The `mdbook-kernel-support` command.
+
+fn main() -> std::process::ExitCode {
+    mdbook_kernel_support::run()
+}

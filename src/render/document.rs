@@ -1,0 +1,124 @@
+//! The view model: what is shown, in no particular markup.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use crate::artifact::Status;
+
+#[derive(Debug, Default)]
+pub struct Document<'a> {
+    /// The id by which other pages link here.
+    pub anchor: Option<String>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+#[derive(Debug)]
+pub enum Block<'a> {
+    Paragraph(Line<'a>),
+    /// Small print under a table: a legend, or a fact about every row.
+    Aside(Line<'a>),
+    Footnotes(Vec<Line<'a>>),
+    Grid(Grid<'a>),
+}
+
+#[derive(Debug)]
+pub struct Grid<'a> {
+    pub kind: GridKind,
+    pub caption: Line<'a>,
+    pub head: Vec<Line<'a>>,
+    /// How many of the first columns name their row.
+    pub row_headers: usize,
+    pub rows: Vec<Vec<Cell<'a>>>,
+}
+
+#[derive(Debug)]
+pub enum GridKind {
+    /// Dtypes by devices.
+    Support,
+    /// Ops by devices, with the data that the filters need.
+    Overview(serde_json::Value),
+    /// Columns of running text.
+    Prose,
+}
+
+#[derive(Debug, Default)]
+pub struct Cell<'a> {
+    pub line: Line<'a>,
+    pub tone: Option<Status>,
+    /// How much is supported, in tenths, if some but not all is.
+    pub share: Option<usize>,
+}
+
+pub type Line<'a> = SmallVec<[Span<'a>; 1]>;
+
+#[derive(Debug, Clone)]
+pub enum Span<'a> {
+    Text(Cow<'a, str>),
+    Code(Cow<'a, str>),
+    /// Text in a status's colour.
+    Toned(Status, &'static str),
+    /// A qualifier, below the main text where there is room.
+    Detail(Cow<'a, str>),
+    Footnote(usize),
+    Link(String, Vec<Span<'a>>),
+    Strong(Vec<Span<'a>>),
+    Emphasis(Vec<Span<'a>>),
+    Break,
+}
+
+/// Where a document's links lead.
+pub struct Links<'l> {
+    /// The page that holds an op's table.
+    pub op: &'l dyn Fn(&str) -> Option<String>,
+    /// The way from this page to the book's root, such as `../`.
+    pub root: &'l str,
+    /// The template for a line of the framework's source.
+    pub source: Option<&'l str>,
+}
+
+impl Links<'_> {
+    pub const NONE: Links<'static> = Links { op: &|_| None, root: "", source: None };
+
+    /// `span`, as a link to the op's page if it has one.
+    pub fn to_op<'a>(&self, id: &str, span: Span<'a>) -> Span<'a> {
+        match (self.op)(id) {
+            Some(href) => Span::Link(href, vec![span]),
+            None => span,
+        }
+    }
+}
+
+pub fn text<'a>(text: impl Into<Cow<'a, str>>) -> Span<'a> {
+    Span::Text(text.into())
+}
+
+pub fn code<'a>(text: impl Into<Cow<'a, str>>) -> Span<'a> {
+    Span::Code(text.into())
+}
+
+/// The spans, with `separator` between them.
+pub fn joined<'a>(
+    spans: impl IntoIterator<Item = Span<'a>>,
+    separator: &'static str,
+) -> impl Iterator<Item = Span<'a>> {
+    spans.into_iter().flat_map(move |span| [text(separator), span]).skip(1)
+}
+
+impl<'a> From<Line<'a>> for Cell<'a> {
+    fn from(line: Line<'a>) -> Self {
+        Self { line, ..Self::default() }
+    }
+}
+
+impl<'a> From<Span<'a>> for Cell<'a> {
+    fn from(span: Span<'a>) -> Self {
+        Line::from_buf([span]).into()
+    }
+}
+
+impl<'a> From<Vec<Block<'a>>> for Document<'a> {
+    fn from(blocks: Vec<Block<'a>>) -> Self {
+        Self { anchor: None, blocks }
+    }
+}

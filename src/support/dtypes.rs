@@ -1,0 +1,133 @@
+//! Dtypes as bits, so that comparing and combining sets of them is nearly free.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+use rustc_hash::FxHashMap;
+
+use crate::artifact::{MAX_DTYPES, Name, dtype};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// A set of one framework's dtypes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct DtypeSet([u64; MAX_DTYPES / 64]);
+
+impl DtypeSet {
+    pub fn single(index: usize) -> Self {
+        let mut set = Self::default();
+        set.0[index / 64] = 1 << (index % 64);
+        set
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn len(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    pub fn indices(self) -> impl Iterator<Item = usize> {
+        let mut words = self.0;
+        std::iter::from_fn(move || {
+            let at = words.iter().position(|&word| word != 0)?;
+            let bit = words[at].trailing_zeros() as usize;
+            words[at] &= words[at] - 1;
+            Some(at * 64 + bit)
+        })
+    }
+
+    fn combine(self, other: Self, words: impl Fn(u64, u64) -> u64) -> Self {
+        Self(std::array::from_fn(|at| words(self.0[at], other.0[at])))
+    }
+}
+
+impl BitAnd for DtypeSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+}
+
+impl BitOr for DtypeSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+}
+
+impl Sub for DtypeSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+}
+
+impl BitOrAssign for DtypeSet {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl FromIterator<DtypeSet> for DtypeSet {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::default(), BitOr::bitor)
+    }
+}
+
+/// The dtypes of one framework, over all its builds and versions, in display order.
+#[derive(Debug, Default)]
+pub struct Dtypes {
+    names: Vec<Name>,
+    indices: FxHashMap<Name, usize>,
+}
+
+impl Dtypes {
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<Self> {
+        let mut dtypes = Self::default();
+        for name in names {
+            if !dtypes.indices.contains_key(name) {
+                dtypes.indices.insert(name.clone(), dtypes.names.len());
+                dtypes.names.push(name.clone());
+            }
+        }
+        match dtypes.names.len() {
+            0..=MAX_DTYPES => Ok(dtypes),
+            count => Err(Diagnostic::error(format!(
+                "together the artifacts have {count} dtypes, more than the limit of {MAX_DTYPES}"
+            ))),
+        }
+    }
+
+    /// The set of those `names` that the framework has.
+    pub fn set<'a>(&self, names: impl IntoIterator<Item = &'a Name>) -> DtypeSet {
+        names.into_iter().filter_map(|name| self.indices.get(name)).map(|&index| DtypeSet::single(index)).collect()
+    }
+
+    pub fn names(&self, set: DtypeSet) -> impl Iterator<Item = &Name> {
+        set.indices().map(|index| &self.names[index])
+    }
+
+    pub fn all(&self) -> &[Name] {
+        &self.names
+    }
+
+    /// The dtype that a person means by `typed`, which may be another spelling.
+    pub fn resolve(&self, typed: &str) -> Result<&Name> {
+        if let Some((name, _)) = self.indices.get_key_value(typed) {
+            return Ok(name);
+        }
+        let familiar = dtype::normalize(typed);
+        let found = self.names.iter().find(|name| **name == familiar);
+        found.or_else(|| self.names.iter().find(|name| dtype::normalize(name) == familiar)).ok_or_else(|| {
+            Diagnostic::error(format!("unknown dtype `{typed}`"))
+                .suggest(&familiar, self.names.iter().map(Name::as_str))
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The artifact's one rule: the first kernel that matches decides.
+
+use crate::artifact::{Kernel, Map, Name, Scalar, Status};
+
+/// Values for attributes that are not types.
+pub type Attrs = [(Name, Name)];
+
+/// What one release says about one combination of dtypes on one device.
+#[derive(Debug, Clone)]
+pub struct Verdict<'a> {
+    /// The kernels that come first but match only for some values of other attributes.
+    pub cases: Vec<&'a Kernel>,
+    /// The kernel that decides otherwise.
+    pub kernel: Option<&'a Kernel>,
+    pub otherwise: Status,
+    /// Whether `otherwise` was seen by running.
+    pub probed: bool,
+}
+
+impl<'a> Verdict<'a> {
+    pub fn plain(status: Status) -> Self {
+        Self { cases: Vec::new(), kernel: None, otherwise: status, probed: false }
+    }
+
+    /// Decides among the kernels whose dtypes match, in their order.
+    pub fn decide(kernels: impl IntoIterator<Item = &'a Kernel>, attrs: &Attrs, unmatched: Status) -> Self {
+        let mut verdict = Self::plain(unmatched);
+        for kernel in kernels {
+            match holds(&kernel.when, attrs) {
+                Some(true) => {
+                    verdict = Self { kernel: Some(kernel), otherwise: kernel.status, probed: kernel.probed, ..verdict };
+                    break;
+                }
+                Some(false) => {}
+                None => verdict.cases.push(kernel),
+            }
+        }
+        while verdict.cases.last().is_some_and(|case| case.status == verdict.otherwise) {
+            verdict.cases.pop();
+        }
+        verdict
+    }
+
+    pub fn status(&self) -> Status {
+        let best = self.cases.iter().map(|case| case.status).fold(self.otherwise, Status::min);
+        if self.cases.is_empty() {
+            self.otherwise
+        } else if best.is_usable() {
+            Status::Conditional
+        } else {
+            best
+        }
+    }
+
+    /// The verdict once the other attributes are known.
+    pub fn given(&self, attrs: &Attrs) -> Self {
+        Self::decide(self.cases.iter().copied().chain(self.kernel), attrs, self.otherwise)
+    }
+}
+
+/// Whether a condition holds, or `None` if that depends on an attribute that is not given.
+pub fn holds(when: &Map<Vec<Scalar>>, attrs: &Attrs) -> Option<bool> {
+    let mut answer = Some(true);
+    for (name, values) in when.iter() {
+        match attrs.iter().find(|(given, _)| given == name) {
+            Some((_, given)) if values.iter().all(|value| value.text() != *given) => return Some(false),
+            Some(_) => {}
+            None => answer = None,
+        }
+    }
+    answer
+}
