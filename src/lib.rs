@@ -13,6 +13,8 @@ mod diagnostic;
 mod directive;
 mod export;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod preprocessor;
 mod render;
 mod support;

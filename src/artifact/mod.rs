@@ -110,6 +110,9 @@ pub struct Op {
     /// The type params.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub params: Vec<Param>,
+    /// The attributes that `when` could name, each with its default or `null`. They show when one is new.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub attrs: Map<Option<Scalar>>,
     /// Each input's name and its param or dtype.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub inputs: Map<Name>,

@@ -11,6 +11,8 @@ pub const MAX_DTYPES: usize = 256;
 /// The most type params that an op may have. TensorFlow's largest has nine.
 const MAX_PARAMS: usize = 32;
 const MAX_DEVICES: usize = 64;
+/// The most ranges of opsets for one op.
+const MAX_ENTRIES: usize = 256;
 
 type Checked = Result<(), (JsonPath, Diagnostic)>;
 
@@ -49,6 +51,12 @@ impl Artifact {
                     path().key("name"),
                     problem.help("give it one entry, or entries whose `opsets` do not overlap"),
                 ));
+            }
+            if earlier.len() == MAX_ENTRIES {
+                return fail(
+                    path().key("name"),
+                    format!("`{}` has more than the limit of {MAX_ENTRIES} entries", op.name),
+                );
             }
             earlier.push(op);
         }

@@ -45,7 +45,7 @@ pub enum Args {
 #[derive(clap::Args)]
 pub struct Common {
     /// The artifact to write
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = output_path)]
     output: PathBuf,
     /// The Python in which the framework is installed
     #[arg(long, value_name = "PATH", default_value = if cfg!(windows) { "python" } else { "python3" })]
@@ -76,6 +76,19 @@ impl Common {
             build: self.build.as_deref().map(|label| label.trim().into()),
             probe: !self.no_probe,
         }
+    }
+}
+
+/// Guards against a slip such as `-o kernels.cc`.
+pub fn output_path(typed: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(typed);
+    let is_source = path.extension().is_some_and(|extension| {
+        ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"].iter().any(|source| extension == *source)
+    });
+    if path.is_dir() || (is_source && path.exists()) {
+        Err("it exists and is not an artifact; name a .json file".into())
+    } else {
+        Ok(path)
     }
 }
 

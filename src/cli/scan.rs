@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The artifact to write
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = export::output_path)]
     output: PathBuf,
     /// Define a macro, as for a compiler; may be repeated
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]

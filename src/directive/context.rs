@@ -75,7 +75,7 @@ struct State<'a> {
     containers: Vec<usize>,
     flow_start: Option<usize>,
     phrases: usize,
-    /// What ends the open verbatim element, and whether it was opened inside a paragraph.
+    /// What ends the open verbatim element, and whether the end of its block does too.
     html_closer: Option<(&'static str, bool)>,
     in_html: bool,
 }
@@ -133,12 +133,12 @@ impl State<'_> {
                     *opener == "<!--" || !after.starts_with(|c: char| c.is_alphanumeric() || c == '-')
                 })
             };
-            self.html_closer = VERBATIM_HTML
-                .iter()
-                .find(opens)
-                .filter(|_| self.html_closer.is_none())
-                .map(|(_, closer)| (*closer, !self.in_html));
-            rest = &rest[at + sought.len()..];
+            let opened = VERBATIM_HTML.iter().find(opens).filter(|_| self.html_closer.is_none());
+            let is_phrase = |opener: &str| matches!(opener, "<code" | "<kbd" | "<samp");
+            let skipped =
+                if opened.is_none() && self.html_closer.is_none() { tag_length(&rest[at..]) } else { sought.len() };
+            self.html_closer = opened.map(|(opener, closer)| (*closer, !self.in_html || is_phrase(opener)));
+            rest = &rest[at + skipped..];
         }
     }
 
@@ -153,4 +153,17 @@ impl State<'_> {
             _ => Context::Phrase,
         }
     }
+}
+
+/// The length of the tag at the start of `html`, whose attributes may hold anything; or 1 if it is no tag.
+fn tag_length(html: &str) -> usize {
+    if !html[1..].starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return 1;
+    }
+    let mut quote = None;
+    let end = html.find(|c| {
+        quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| matches!(c, '"' | '\''))) };
+        c == '>' && quote.is_none()
+    });
+    end.unwrap_or(html.len())
 }

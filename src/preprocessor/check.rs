@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use mdbook_summary::SummaryItem;
 
 use super::config::BOOK_TOML;
-use super::expand::{Page, Plan};
 use super::includes::Expanded;
+use super::plan::{Page, Plan};
 use super::{Config, Finding, data, locate, pages};
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
 use crate::files;

@@ -67,7 +67,11 @@ impl Finding {
                 let details =
                     release.op(id, None).map_or(Ok(None), |op| self.details(framework, release, id, op, homes))?;
                 Ok(details.map(|details| {
-                    if details.is_empty() { id.to_string() } else { format!("{id}: {}", details.join("; ")) }
+                    if details.is_empty() {
+                        id.to_string()
+                    } else {
+                        format!("{id}: {}", details.join("; ").replace(".;", ";"))
+                    }
                 }))
             };
             let cases: Vec<String> =

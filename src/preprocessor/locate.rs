@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Config;
-use super::expand::Page;
 use super::includes::Expanded;
+use super::plan::Page;
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
 use crate::directive::{self, Flaw};
 use crate::files;

@@ -9,6 +9,7 @@ mod includes;
 pub mod install;
 mod locate;
 mod pages;
+mod plan;
 mod selection;
 pub mod wire;
 

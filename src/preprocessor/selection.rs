@@ -92,18 +92,16 @@ impl<'a> Selection<'a> {
         let mut scope = self.scope.clone();
         scope.forget_history();
         let columns = scope.columns();
-        let summaries = self
-            .ids
-            .par_iter()
-            .with_min_len(64)
-            .map(|id| Summary::new(&scope, &columns, id))
-            .collect::<Result<Vec<_>>>()?;
-        Some(summaries.into_iter().flatten().collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
-            .ok_or_else(none_takes_dtypes)
+        self.ids.par_iter().with_min_len(64).map(|id| Summary::new(&scope, &columns, id)).collect()
     }
 
     pub fn diffs(&self) -> Result<Vec<Diff<'a>>> {
+        if let Some(function) =
+            self.ids.iter().find(|id| self.scope.releases().any(|release| release.function(id).is_some()))
+        {
+            return Err(Diagnostic::error(format!("`{function}` is a function, and `view=changes` compares ops"))
+                .help("a function's table shows its history"));
+        }
         let ids: FxHashSet<&Name> = self.ids.iter().copied().collect();
         let filter = Filter {
             op: &|id, _| ids.contains(id),
@@ -115,10 +113,6 @@ impl<'a> Selection<'a> {
         };
         self.compared.iter().map(|(old, new)| Diff::new(old, new, &self.scope.framework.dtypes, &filter)).collect()
     }
-}
-
-fn none_takes_dtypes() -> Diagnostic {
-    Diagnostic::error("none of these ops takes the dtypes asked for")
 }
 
 /// Resolves each word, and keeps going after a failure so that all are reported.
@@ -149,16 +143,17 @@ fn compared<'a>(scope: &Scope<'a>, request: &Request) -> Result<Vec<(&'a Release
     let blamed = request.from.as_ref().or(request.view.as_ref().map(|(_, word)| word)).unwrap_or(&request.names[0]);
     let mut earlier = scope.clone();
     match &request.from {
-        Some(word) => earlier.rewind(&word.text).map_err(|problem| word.flaw(problem))?,
+        Some(word) if earlier.rewind(&word.text).is_ok() => {}
+        Some(word) => {
+            let unknown = Scope::new(scope.framework).rewind(&word.text).err();
+            return Err(word.flaw(unknown.unwrap_or_else(|| {
+                Diagnostic::error("`from` must be older than the version shown, and of the same build")
+            })));
+        }
         None => earlier.builds.iter_mut().for_each(|history| *history = &history[..history.len() - 1]),
     }
     let pair = |old: &'a Release| {
-        Some((
-            old,
-            scope
-                .releases()
-                .find(|new| new.build().eq_ignore_ascii_case(old.build()) && new.version() != old.version())?,
-        ))
+        Some((old, scope.releases().find(|new| new.is_build(old.build()) && new.version() != old.version())?))
     };
     let pairs: Vec<_> = earlier.releases().filter_map(pair).collect();
     let problem = || {
@@ -208,7 +203,9 @@ fn names<'a>(catalog: &Catalog, scope: &Scope<'a>, typed: &str, internal: bool) 
     ids.sort_by_cached_key(|id| (id.contains("::"), id.to_lowercase(), *id));
     ids.dedup();
     match ids.is_empty() {
-        true if scope.dtypes.is_some() && !ops(&|op| internal || !op.internal).is_empty() => Err(none_takes_dtypes()),
+        true if scope.dtypes.is_some() && !ops(&|op| internal || !op.internal).is_empty() => {
+            Err(Diagnostic::error("none of these ops takes the dtypes asked for"))
+        }
         true if !ops(&|_| true).is_empty() => {
             Err(Diagnostic::error(format!("`{typed}` matches only internal ops")).help("add `internal=true`"))
         }

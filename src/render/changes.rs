@@ -31,8 +31,13 @@ fn abridged<'a>(diff: &Diff<'a>, links: &Links, limit: usize) -> Document<'a> {
         joined(ids.iter().take(limit).map(|id| links.to_op(id, code(id.as_str()))).chain(more), ", ").collect::<Line>()
     };
     let mut blocks = vec![Block::Paragraph(headline(diff))];
-    for (title, ids) in
-        [("Ops removed", &diff.removed), ("Ops added", &diff.added)].into_iter().filter(|(_, ids)| !ids.is_empty())
+    for (title, ids) in [
+        ("Ops removed", &diff.removed),
+        ("Ops added", &diff.added),
+        ("Not compared, as their params changed", &diff.reshaped),
+    ]
+    .into_iter()
+    .filter(|(_, ids)| !ids.is_empty())
     {
         blocks.push(Block::Paragraph(
             [Span::Strong(vec![text(title)]), text(": ")].into_iter().chain(names(ids)).collect(),
@@ -65,14 +70,6 @@ fn abridged<'a>(diff: &Diff<'a>, links: &Links, limit: usize) -> Document<'a> {
         room -= shown;
     }
     blocks.extend(words::legend(of_kept_ops(diff).flat_map(|entry| [entry.transition.from, entry.transition.to])));
-    let devices = diff.uncompared.iter().map(|device| device.label().to_owned());
-    let uncompared: Vec<String> = devices.chain(diff.new_opsets.map(|opsets| opsets.to_string())).collect();
-    blocks.extend((!uncompared.is_empty()).then(|| {
-        Block::Aside(smallvec![text(format!(
-            "Not compared, as only one side has them: {}.",
-            listed(uncompared, "and")
-        ))])
-    }));
     blocks.into()
 }
 
@@ -103,10 +100,20 @@ fn headline<'a>(diff: &Diff<'a>) -> Line<'a> {
         .map(|(count, what)| format!("{} {what}", counted(count, "op")))
         .collect();
     let summary = if said.is_empty() { "no changes".into() } else { said.join(", ") };
-    smallvec![
+    let mut line: Line = smallvec![
         Span::Strong(vec![text(format!("{} → {}", diff.old.source(), diff.new.source()))]),
         text(format!(": {summary}."))
-    ]
+    ];
+    let one_sided = diff
+        .uncompared
+        .iter()
+        .map(|device| device.label().to_owned())
+        .chain(diff.uncompared_opsets.iter().map(ToString::to_string));
+    let one_sided = listed(one_sided, "and");
+    line.extend(
+        (!one_sided.is_empty()).then(|| text(format!(" Only one side has {one_sided}, which could not be compared."))),
+    );
+    line
 }
 
 /// Each distinct change, as its first entry, and the ops that it happened to.

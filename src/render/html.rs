@@ -87,7 +87,7 @@ fn table(html: &mut String, grid: &Grid) {
         GridKind::Prose => write!(html, "<div class=ks-box tabindex=0><table class=ks-prose>"),
         GridKind::Overview(data) => {
             // The data has no objects, so these two occur only inside strings.
-            let data = data.to_string().replace('<', "\\u003c").replace('{', "\\u007b");
+            let data = super::json::to_line(data).replace('<', "\\u003c").replace('{', "\\u007b");
             write!(
                 html,
                 "<script type=application/json>{data}</script><div class='ks-box ks-overview' tabindex=0><table class=ks-grid style=--n:1;--c:{columns}>"

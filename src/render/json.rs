@@ -89,6 +89,8 @@ pub fn diff(diff: &Diff) -> Value {
         "added": diff.added,
         "removed": diff.removed,
         "uncompared_devices": diff.uncompared.iter().map(|device| &device.id).collect::<Vec<_>>(),
+        "uncompared_opsets": diff.uncompared_opsets,
+        "uncompared_ops": diff.reshaped,
         "changes": changes.collect::<Vec<_>>(),
     })
 }

@@ -8,7 +8,7 @@ use super::document::{Block, Cell, Document, Grid, GridKind, Line, Links, Span, 
 use super::words;
 use crate::artifact::Status;
 use crate::support::{Column, Coverage, DtypeSet, Scope, Summary};
-use crate::text::{counted, listed};
+use crate::text::counted;
 
 pub fn overview<'a>(
     summaries: &[Summary<'a>],
@@ -26,12 +26,11 @@ pub fn overview<'a>(
         let name = links.to_op(summary.id, text(summary.id.as_str())).into();
         [name].into_iter().chain(summary.coverage.iter().map(|coverage| cell(coverage, summary))).collect()
     };
-    let mut caption = format!(
+    let caption = format!(
         "{} in {}",
         counted(summaries.len(), noun),
         words::provenance(scope, scope.opset.map(|opset| crate::artifact::Opsets { from: opset, to: opset }))
     );
-    caption.extend(scope.dtypes.map(|set| format!("; {} only", listed(scope.framework.dtypes.names(set), "and"))));
     let kind = GridKind::Overview(filter_data(summaries, columns, scope));
     let mut blocks = vec![Block::Grid(Grid {
         kind,

@@ -181,7 +181,9 @@ impl<'r, 'a> View<'r, 'a> {
                 }
             });
             let subject = if grid.rows.is_empty() { "All" } else { "Other" };
-            line.push(text(format!("{subject} combinations {}.", clauses.collect::<Vec<_>>().join(", and "))));
+            let of = if scope.dtypes.is_some() { " of these dtypes" } else { "" };
+            let noun = if table.axes.len() == 1 { "dtypes" } else { "combinations" };
+            line.push(text(format!("{subject} {noun}{of} {}.", clauses.collect::<Vec<_>>().join(", and "))));
             line.extend(
                 distinct(rest.iter().flat_map(|cell| &cell.remarks))
                     .into_iter()

@@ -108,6 +108,7 @@ pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
     };
     let mut line = versions.into_iter().map(describe).collect::<Vec<_>>().join("; ");
     line.extend(opsets.map(|opsets| format!(", {opsets}")));
+    line.extend(scope.dtypes.map(|set| format!("; {} only", listed(scope.framework.dtypes.names(set), "and"))));
     // Where the builds differ in how they were captured, each fact names its own.
     let mut state = |fact: &dyn Fn(&Release) -> Option<String>| {
         for said in distinct(scope.releases().filter_map(fact)) {

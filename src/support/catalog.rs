@@ -34,12 +34,15 @@ pub struct Release {
     pub path: String,
     /// Each op's entries in `artifact.ops`, by rising opset.
     entries: FxHashMap<Name, SmallVec<[usize; 2]>>,
+    functions: FxHashMap<Name, usize>,
+    /// The newest opset of each namespace.
+    newest_opsets: FxHashMap<Option<Name>, u32>,
     dtypes: DtypeSet,
 }
 
 impl Catalog {
     pub fn new(releases: Vec<Release>) -> Result<Self> {
-        let frameworks = grouped(releases, |a, b| same_loosely(&a.framework, &b.framework));
+        let frameworks = grouped(releases, |a, b| same_loosely(&a.source().framework, &b.source().framework));
         Ok(Self { frameworks: frameworks.into_iter().map(Framework::new).collect::<Result<_>>()? })
     }
 
@@ -53,10 +56,10 @@ impl Catalog {
     }
 }
 
-fn grouped(releases: Vec<Release>, together: impl Fn(&Source, &Source) -> bool) -> Vec<Vec<Release>> {
+fn grouped(releases: Vec<Release>, together: impl Fn(&Release, &Release) -> bool) -> Vec<Vec<Release>> {
     let mut groups: Vec<Vec<Release>> = Vec::new();
     for release in releases {
-        match groups.iter_mut().find(|group| together(group[0].source(), release.source())) {
+        match groups.iter_mut().find(|group| together(&group[0], &release)) {
             Some(group) => group.push(release),
             None => groups.push(vec![release]),
         }
@@ -66,9 +69,7 @@ fn grouped(releases: Vec<Release>, together: impl Fn(&Source, &Source) -> bool) 
 
 impl Framework {
     fn new(releases: Vec<Release>) -> Result<Self> {
-        let mut builds = grouped(releases, |a, b| {
-            a.build.as_deref().map(str::to_lowercase) == b.build.as_deref().map(str::to_lowercase)
-        });
+        let mut builds = grouped(releases, |a, b| a.is_build(b.build()));
         for history in &mut builds {
             history.sort_by_cached_key(|release| VersionKey::new(release.version()));
             if let Some(pair) =
@@ -105,7 +106,14 @@ impl Release {
             entries.entry(artifact.id_of(op)).or_default().push(index);
         }
         entries.values_mut().for_each(|indices| indices.sort_by_key(|&index| artifact.ops[index].opsets));
-        Self { artifact, path: path.into(), entries, dtypes: DtypeSet::default() }
+        let functions =
+            artifact.functions.iter().enumerate().map(|(index, function)| (function.name.clone(), index)).collect();
+        let mut newest_opsets = FxHashMap::default();
+        for (op, opsets) in artifact.ops.iter().filter_map(|op| Some((op, op.opsets?))) {
+            let newest = newest_opsets.entry(op.namespace.clone()).or_insert(opsets.to);
+            *newest = opsets.to.max(*newest);
+        }
+        Self { artifact, path: path.into(), entries, functions, newest_opsets, dtypes: DtypeSet::default() }
     }
 
     /// Numbers the dtypes of releases that will be compared with each other.
@@ -129,6 +137,10 @@ impl Release {
         self.source().build.as_deref().unwrap_or("default")
     }
 
+    pub fn is_build(&self, label: &str) -> bool {
+        self.build().eq_ignore_ascii_case(label)
+    }
+
     /// The op's entries, by rising opset.
     pub fn entries(&self, id: &str) -> impl DoubleEndedIterator<Item = &Op> + use<'_> {
         self.entries.get(id).into_iter().flatten().map(|&index| &self.artifact.ops[index])
@@ -139,12 +151,17 @@ impl Release {
         self.entries(id).rfind(|op| op.opsets.zip(opset).is_none_or(|(range, opset)| range.contains(opset)))
     }
 
+    /// The newest opset that this release knows in the namespace of `op`.
+    pub fn newest_opset(&self, op: &Op) -> Option<u32> {
+        self.newest_opsets.get(&op.namespace).copied()
+    }
+
     pub fn op_ids(&self) -> impl Iterator<Item = &Name> {
         self.entries.keys()
     }
 
     pub fn function(&self, name: &str) -> Option<&Function> {
-        self.artifact.functions.iter().find(|function| function.name == name)
+        self.functions.get(name).map(|&index| &self.artifact.functions[index])
     }
 
     pub fn allowed(&self, param: &Param, dtypes: &Dtypes) -> DtypeSet {

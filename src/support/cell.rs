@@ -3,6 +3,7 @@
 use super::catalog::Release;
 use super::change::Change;
 use super::notes::Note;
+use super::scope::Column;
 use super::verdict::Verdict;
 use crate::artifact::{Map, Name, Scalar, Status};
 
@@ -60,7 +61,11 @@ impl<'a> Cell<'a> {
     pub fn annotate(&mut self, notes: impl Iterator<Item = &'a Note>) {
         let registered = self.status;
         for note in notes.filter(|note| note.covers(registered)) {
-            self.status = note.status.unwrap_or(self.status);
+            if let Some(status) = note.status.filter(|&status| status != self.status) {
+                // The history and the condition were about the status that this replaces.
+                (self.status, self.since) = (status, None);
+                self.remarks.retain(|remark| !matches!(remark, Remark::Condition { .. }));
+            }
             self.remarks.push(Remark::Note(&note.text));
         }
     }
@@ -71,11 +76,18 @@ impl<'a> Cell<'a> {
 }
 
 impl<'a> Since<'a> {
-    /// Walks back through `earlier`, oldest first, to the last version that answered otherwise.
-    pub fn find(release: &'a Release, now: &Verdict, earlier: &'a [Release], before: &[Verdict]) -> Option<Self> {
-        let mut version = release.version();
-        for (older, then) in earlier.iter().zip(before).rev() {
-            match Change::between(then, now) {
+    /// Walks back through the verdicts `before`, oldest first, to the last version that answered otherwise.
+    /// `settled` gives the attributes that are not in question between `release` and an older one.
+    pub fn find(
+        column: &Column<'a>,
+        now: &Verdict,
+        before: &[Verdict],
+        settled: impl Fn(&Release) -> Vec<(Name, Name)>,
+    ) -> Option<Self> {
+        let mut version = column.release.version();
+        for (older, then) in column.earlier.iter().zip(before).rev() {
+            let has_conditions = !now.cases.is_empty() || !then.cases.is_empty();
+            match Change::between(then, now, &if has_conditions { settled(older) } else { Vec::new() }) {
                 Some(Change::Gained) => return Some(Self { version, lost: None }),
                 Some(Change::Lost) => return Some(Self { version, lost: Some(then.status()) }),
                 None if then.status() != Status::Unknown && then.status().is_usable() == now.status().is_usable() => {

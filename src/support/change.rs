@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::verdict::Verdict;
-use crate::artifact::{Name, Scalar, Status};
+use super::verdict::{Attrs, Verdict};
+use crate::artifact::{Name, Op, Scalar, Status};
 use crate::text::distinct;
 
 /// The most combinations of attribute values by which two conditions are compared.
-const MAX_ASSIGNMENTS: usize = 4096;
+pub const MAX_ASSIGNMENTS: usize = 256;
 
 /// Ordered by how much a reader needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -22,10 +22,13 @@ pub enum Change {
 }
 
 impl Change {
-    pub fn between(old: &Verdict, new: &Verdict) -> Option<Self> {
+    /// `settled` are attributes whose values are not in question: see [`settled_attrs`].
+    pub fn between(old: &Verdict, new: &Verdict, settled: &Attrs) -> Option<Self> {
         if old.cases.is_empty() && new.cases.is_empty() {
             return Self::between_states(old, new);
         }
+
+        let (old, new) = (&old.given(settled), &new.given(settled));
         match assignments(old, new) {
             Some(all) => {
                 all.iter().filter_map(|attrs| Self::between_states(&old.given(attrs), &new.given(attrs))).min()
@@ -57,6 +60,18 @@ impl Change {
     }
 }
 
+/// The attributes that only one of two definitions has, at their defaults. Before an op had an
+/// attribute, it behaved as the default does, so a condition on it takes nothing away.
+pub fn settled_attrs(a: Option<&Op>, b: Option<&Op>) -> Vec<(Name, Name)> {
+    let Some((a, b)) = a.zip(b) else { return Vec::new() };
+    let unshared = a
+        .attrs
+        .iter()
+        .chain(b.attrs.iter())
+        .filter(|(name, _)| a.attrs.get(name).is_none() || b.attrs.get(name).is_none());
+    unshared.filter_map(|(name, default)| Some((name.clone(), default.as_ref()?.text()))).collect()
+}
+
 /// `generic` is `yes` that has not been probed, and `unknown` compares with nothing.
 fn rank(status: Status) -> Option<u8> {
     match status {
@@ -71,13 +86,15 @@ fn rank(status: Status) -> Option<u8> {
 /// Every combination of the values that the conditions name, and one that they do not.
 fn assignments(old: &Verdict, new: &Verdict) -> Option<Vec<Vec<(Name, Name)>>> {
     let conditions = || old.cases.iter().chain(&new.cases).flat_map(|case| case.when.iter());
-    if conditions().map(|(_, values)| values.len()).sum::<usize>() > MAX_ASSIGNMENTS {
+    if conditions().map(|(_, values)| values.len()).sum::<usize>() > 4 * MAX_ASSIGNMENTS {
         return None;
     }
     let mut all = vec![Vec::new()];
     for name in distinct(conditions().map(|(name, _)| name)) {
-        let named = conditions().filter(|(other, _)| other == name).flat_map(|(_, values)| values).map(Scalar::text);
-        let values = distinct(named.chain([Name::new_inline("\0other")]));
+        let named = || conditions().filter(|(other, _)| other == name).flat_map(|(_, values)| values);
+        let others: &[&str] =
+            if named().all(|value| matches!(value, Scalar::Boolean(_))) { &["true", "false"] } else { &["\0other"] };
+        let values = distinct(named().map(Scalar::text).chain(others.iter().map(|&other| other.into())));
         if all.len() * values.len() > MAX_ASSIGNMENTS {
             return None;
         }

@@ -1,12 +1,14 @@
 //! What changed between two artifacts, by meaning and not by layout.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::catalog::Release;
-use super::change::Change;
-use super::dtypes::Dtypes;
-use super::overlay::{Axis, Overlay};
-use super::partition::{Region, compact};
+use super::change::{Change, settled_attrs};
+use super::dtypes::{DtypeSet, Dtypes};
+use super::overlay::{Axis, Overlay, is_reshaped, too_complex};
+use super::partition::{Piece, Region, compact};
+use super::table::MAX_ROWS;
 use crate::artifact::{Device, Name, Op, Opsets, Status};
 use crate::diagnostic::Result;
 use crate::text::distinct;
@@ -17,8 +19,10 @@ pub struct Diff<'a> {
     pub dtypes: &'a Dtypes,
     /// The devices that only one side has. Nothing is claimed about them.
     pub uncompared: Vec<&'a Device>,
-    /// The opsets that only the new side has. They are compared for added ops only.
-    pub new_opsets: Option<Opsets>,
+    /// The ops whose params changed too much to compare.
+    pub reshaped: Vec<&'a Name>,
+    /// The opsets that only one side knows.
+    pub uncompared_opsets: Vec<Opsets>,
     pub added: Vec<&'a Name>,
     pub removed: Vec<&'a Name>,
     /// Sorted by op. The combinations of added and removed ops are here too.
@@ -46,7 +50,7 @@ pub struct Transition {
 pub struct Filter<'f> {
     pub op: &'f (dyn Fn(&Name, &Op) -> bool + Sync),
     pub device: &'f dyn Fn(&Device) -> bool,
-    pub dtypes: Option<super::DtypeSet>,
+    pub dtypes: Option<DtypeSet>,
     pub opset: Option<u32>,
 }
 
@@ -70,26 +74,41 @@ impl<'a> Diff<'a> {
             let exhaustive = side.artifact.devices.iter().any(|device| device.complete);
             ids.iter().copied().filter(|id| exhaustive && side.op(id, None).is_none()).collect()
         };
-        let newest_opset = |side: &Release| side.artifact.ops.iter().filter_map(|op| Some(op.opsets?.to)).max();
-        let new_opsets = newest_opset(old)
-            .zip(newest_opset(new))
-            .filter(|(old, new)| old < new)
-            .map(|(old, to)| Opsets { from: old + 1, to });
-
         let mut diff = Self {
             old,
             new,
             dtypes,
             uncompared,
-            new_opsets,
+            reshaped: Vec::new(),
+            uncompared_opsets: Vec::new(),
             added: missing_from(old),
             removed: missing_from(new),
             entries: Vec::new(),
         };
+        for op in ids.iter().filter_map(|id| new.op(id, None)) {
+            let known = old
+                .newest_opset(op)
+                .zip(new.newest_opset(op))
+                .filter(|(a, b)| a != b)
+                .map(|(a, b)| Opsets { from: a.min(b) + 1, to: a.max(b) });
+            diff.uncompared_opsets.extend(known.filter(|opsets| !diff.uncompared_opsets.contains(opsets)));
+        }
+        diff.reshaped = ids
+            .iter()
+            .copied()
+            .filter(|id| {
+                diff.definitions(id).any(|(_, [old, new])| old.zip(new).is_some_and(|(old, new)| is_reshaped(old, new)))
+            })
+            .collect();
         let (wanted_dtypes, opset) = (filter.dtypes, filter.opset);
         let by_op =
             ids.par_iter().map(|id| diff.compare(id, &devices, wanted_dtypes, opset)).collect::<Result<Vec<_>>>()?;
         diff.entries = by_op.into_iter().flatten().collect();
+        if wanted_dtypes.is_some() {
+            let has_entries = |id: &&Name| diff.entries.binary_search_by_key(id, |entry| entry.id).is_ok();
+            diff.added.retain(has_entries);
+            diff.removed.retain(has_entries);
+        }
         Ok(diff)
     }
 
@@ -101,79 +120,105 @@ impl<'a> Diff<'a> {
         &self,
         id: &'a Name,
         devices: &[&'a Device],
-        wanted: Option<super::DtypeSet>,
+        wanted: Option<DtypeSet>,
         opset: Option<u32>,
     ) -> Result<Vec<Entry<'a>>> {
         let mut entries: Vec<Entry> = Vec::new();
-        for opsets in self
-            .opset_ranges(id)
-            .into_iter()
-            .filter(|range| range.zip(opset).is_none_or(|(range, opset)| range.contains(opset)))
+        let mut latest: FxHashMap<_, usize> = FxHashMap::default();
+        for (opsets, ops) in self
+            .definitions(id)
+            .filter(|(range, _)| range.zip(opset).is_none_or(|(range, opset)| range.contains(opset)))
         {
-            let [old, new] = [self.old, self.new].map(|side| (side, side.op(id, opsets.map(|range| range.from))));
-            let mut axes = Axis::union([new, old].into_iter().filter_map(|(side, op)| Some((side, op?))), self.dtypes);
-            if wanted.is_some_and(|wanted| axes.is_empty() || Axis::narrow(&mut axes, wanted).is_err()) {
-                continue;
-            }
-            let mut found: Vec<Entry> = Vec::new();
-            for &device in devices {
-                let mut overlay = Overlay::new(id, &axes, self.dtypes);
-                [old, new].into_iter().for_each(|(side, op)| overlay.add_device(side, op, &device.id));
-                let mut split = overlay.split(|sides, _| {
-                    Change::between(&sides[0], &sides[1]).map(|change| Transition {
-                        change,
-                        from: sides[0].status(),
-                        to: sides[1].status(),
-                    })
-                })?;
-                split.pieces.retain(|piece| split.outcomes[piece.outcome].is_some());
-                for piece in compact(&Axis::space(&axes), split.pieces) {
-                    let Some(transition) = split.outcomes[piece.outcome] else { continue };
-                    match found.iter_mut().find(|entry| entry.transition == transition && entry.region == piece.region)
-                    {
-                        Some(entry) => entry.devices.push(device),
-                        None => found.push(Entry {
-                            id,
-                            opsets,
-                            devices: vec![device],
-                            axes: axes.clone(),
-                            region: piece.region,
-                            transition,
-                        }),
+            for entry in self.compare_definitions(id, ops, devices, wanted)? {
+                let params: Vec<&str> = entry.axes.iter().map(|axis| axis.name).collect();
+                let device_ids: Vec<&Name> = entry.devices.iter().map(|device| &device.id).collect();
+                let position =
+                    latest.entry((params, device_ids, entry.region.clone(), entry.transition)).or_insert(usize::MAX);
+                // The same change in the next range of opsets extends its entry.
+                match entries.get_mut(*position).and_then(|earlier| earlier.opsets.as_mut()).zip(opsets) {
+                    Some((earlier, next)) if earlier.to + 1 == next.from => earlier.to = next.to,
+                    _ => {
+                        *position = entries.len();
+                        entries.push(Entry { opsets, ..entry });
                     }
-                }
-            }
-            for entry in found {
-                match entries.iter_mut().find(|earlier| earlier.continues_in(&entry)) {
-                    Some(earlier) => {
-                        earlier.opsets = earlier.opsets.zip(opsets).map(|(a, b)| Opsets { from: a.from, to: b.to })
-                    }
-                    None => entries.push(entry),
                 }
             }
         }
         Ok(entries)
     }
 
-    /// The ranges in which neither side's definition changes, or just `None` for an op without opsets.
-    fn opset_ranges(&self, id: &str) -> Vec<Option<Opsets>> {
-        let ranges = || self.old.entries(id).chain(self.new.entries(id)).filter_map(|op| op.opsets);
-        let mut starts = distinct(ranges().flat_map(|range| [u64::from(range.from), u64::from(range.to) + 1]));
+    fn compare_definitions(
+        &self,
+        id: &'a Name,
+        [old, new]: [Option<&'a Op>; 2],
+        devices: &[&'a Device],
+        wanted: Option<DtypeSet>,
+    ) -> Result<Vec<Entry<'a>>> {
+        let all_axes =
+            Axis::union(new.map(|op| (self.new, op)).into_iter().chain(old.map(|op| (self.old, op))), self.dtypes);
+        let mut axes = all_axes.clone();
+        if wanted.is_some_and(|wanted| axes.is_empty() || Axis::narrow(&mut axes, wanted).is_err()) {
+            return Ok(Vec::new());
+        }
+        let settled = settled_attrs(old, new);
+        let mut entries: Vec<Entry> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for &device in devices {
+            let mut overlay = Overlay::new(id, &axes, self.dtypes);
+            overlay.add_compared(self.old, old, new, &device.id);
+            overlay.add_compared(self.new, new, old, &device.id);
+            let mut split = overlay.split(|sides, _| {
+                Change::between(&sides[0], &sides[1], &settled).map(|change| Transition {
+                    change,
+                    from: sides[0].status(),
+                    to: sides[1].status(),
+                })
+            })?;
+            split.pieces.retain(|piece| split.outcomes[piece.outcome].is_some());
+            for Piece { region, outcome } in compact(&Axis::space(&axes), split.pieces) {
+                let Some(transition) = split.outcomes[outcome] else { continue };
+                let position = *positions.entry((transition, region.clone())).or_insert(entries.len());
+                match entries.get_mut(position) {
+                    Some(entry) => entry.devices.push(device),
+                    None => entries.push(Entry {
+                        id,
+                        opsets: None,
+                        devices: vec![device],
+                        axes: all_axes.clone(),
+                        region,
+                        transition,
+                    }),
+                }
+            }
+            if entries.len() > MAX_ROWS {
+                return Err(too_complex(id));
+            }
+        }
+        Ok(entries)
+    }
+
+    /// The op's old and new definition for each range of opsets that both sides know and in which neither changes.
+    fn definitions(&self, id: &str) -> impl Iterator<Item = (Option<Opsets>, [Option<&'a Op>; 2])> {
+        let entries = || self.old.entries(id).chain(self.new.entries(id));
+        let mut starts = distinct(
+            entries().filter_map(|op| op.opsets).flat_map(|range| [u64::from(range.from), u64::from(range.to) + 1]),
+        );
         starts.sort_unstable();
-        let last_known = self.old.op(id, None).and_then(|op| op.opsets).map_or(u32::MAX, |range| range.to);
-        let between = starts.windows(2).map(|pair| Opsets { from: pair[0] as u32, to: (pair[1] - 1) as u32 });
-        if starts.is_empty() {
+        let known_to_both = entries()
+            .take(1)
+            .flat_map(|op| [self.old, self.new].map(|side| side.newest_opset(op)))
+            .flatten()
+            .min()
+            .unwrap_or(u32::MAX);
+        let between =
+            starts.windows(2).map(|pair| Opsets { from: pair[0] as u32, to: known_to_both.min((pair[1] - 1) as u32) });
+        let ranges: Vec<_> = if starts.is_empty() {
             vec![None]
         } else {
-            between.filter(|range| range.from <= last_known).map(Some).collect()
-        }
-    }
-}
-
-impl Entry<'_> {
-    fn continues_in(&self, next: &Self) -> bool {
-        self.opsets.zip(next.opsets).is_some_and(|(a, b)| a.to.checked_add(1) == Some(b.from))
-            && (&self.devices, &self.region, self.transition) == (&next.devices, &next.region, next.transition)
-            && self.axes.iter().map(|axis| axis.name).eq(next.axes.iter().map(|axis| axis.name))
+            between.filter(|range| range.from <= range.to).map(Some).collect()
+        };
+        ranges
+            .into_iter()
+            .map(move |range| (range, [self.old, self.new].map(|side| side.op(id, range.map(|range| range.from)))))
     }
 }

@@ -38,7 +38,7 @@ pub fn cells<'a>(
                 .iter()
                 .map(|release| cell_in(release).map(|cell| verdict(&cell)))
                 .collect::<Result<Vec<_>>>()?;
-            Ok(Cell { since: Since::find(column.release, &verdict(&now), column.earlier, &before), ..now })
+            Ok(Cell { since: Since::find(column, &verdict(&now), &before, |_| Vec::new()), ..now })
         };
         let cells = columns.iter().map(dated).collect::<Result<Vec<_>>>()?;
         match partition.outcomes.iter().position(|known| *known == cells) {

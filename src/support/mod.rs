@@ -7,6 +7,7 @@ mod change;
 pub mod diff;
 mod dtypes;
 mod function;
+mod host_memory;
 pub mod notes;
 mod overlay;
 mod partition;
@@ -22,9 +23,9 @@ pub use catalog::{Catalog, Framework, Release};
 pub use cell::{Cell, Remark};
 pub use change::Change;
 pub use dtypes::{DtypeSet, Dtypes};
+pub use host_memory::{HostMemory, host_memory};
 pub use overlay::Axis;
 pub use scope::{Column, Scope};
-pub use sheet::{HostMemory, host_memory};
 pub use summary::{Coverage, Summary};
 pub use table::{Grid, Table};
 

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use super::catalog::Release;
+use super::change::MAX_ASSIGNMENTS;
 use super::dtypes::{DtypeSet, Dtypes};
 use super::notes::Note;
 use super::partition::{self, Partition, Region, Rule};
@@ -88,19 +89,28 @@ impl<'a, 'o> Overlay<'a, 'o> {
         Self { attrs, ..self }
     }
 
+    /// Adds a layer that will be compared with the definition `other`. It is unknown where the two
+    /// differ in a param that matters, since no combination of one is then a combination of the other.
+    pub fn add_compared(&mut self, release: &'a Release, op: Option<&'a Op>, other: Option<&Op>, device: &str) {
+        if op.zip(other).is_some_and(|(op, other)| is_reshaped(op, other)) {
+            self.add_unknown()
+        } else {
+            self.add_device(release, op, device)
+        }
+    }
+
+    pub fn add_unknown(&mut self) {
+        self.unmatched.push(Status::Unknown);
+    }
+
     /// Adds a layer for one device of one release, which may lack the device or the op.
     pub fn add_device(&mut self, release: &'a Release, op: Option<&'a Op>, device: &str) {
         let unmatched = release.artifact.device(device).map_or(Status::Unknown, Device::unmatched);
         let Some(op) = op else { return self.unmatched.push(unmatched) };
         // A param that this release has and the table has not was fixed at its default, if it had one.
-        let retired = || op.params.iter().filter(|param| self.axes.iter().all(|axis| axis.name != param.name));
+        let retired = op.params.iter().filter(|param| self.axes.iter().all(|axis| axis.name != param.name));
+        let defaults: Vec<_> = retired.filter_map(|param| Some((&param.name, param.default.as_ref()?))).collect();
         let kernels = op.kernels.iter().filter(|kernel| kernel.device == device);
-        if retired().any(|param| {
-            param.default.is_none() && kernels.clone().any(|kernel| kernel.types.get(&param.name).is_some())
-        }) {
-            return self.unmatched.push(Status::Unknown);
-        }
-        let defaults: Vec<_> = retired().filter_map(|param| Some((&param.name, param.default.as_ref()?))).collect();
         let takes_defaults = |kernel: &&Kernel| {
             defaults.iter().all(|(name, default)| kernel.types.get(name).is_none_or(|types| types.contains(default)))
         };
@@ -144,7 +154,9 @@ impl<'a, 'o> Overlay<'a, 'o> {
         mut outcome: impl FnMut(&[Verdict<'a>], &[&'a Note]) -> T,
     ) -> Result<Partition<T>> {
         let (mut verdicts, mut notes) = (Vec::with_capacity(self.unmatched.len()), Vec::new());
-        let partition = partition::split(&Axis::space(self.axes), &self.rules, |mut matched| {
+        let has_conditions = self.rules.iter().any(|rule| !rule.decides && rule.list != usize::MAX);
+        let cost = self.unmatched.len() * if has_conditions { MAX_ASSIGNMENTS } else { 16 };
+        let partition = partition::split(&Axis::space(self.axes), &self.rules, cost, |mut matched| {
             verdicts.clear();
             for (layer, &unmatched) in self.unmatched.iter().enumerate() {
                 let own;
@@ -163,6 +175,18 @@ impl<'a, 'o> Overlay<'a, 'o> {
         });
         partition.map_err(|_| too_complex(self.id))
     }
+}
+
+/// Whether one definition has a param that the other lacks, that has no default, and that a kernel depends on.
+pub fn is_reshaped(a: &Op, b: &Op) -> bool {
+    let has_extra = |op: &Op, other: &Op| {
+        let mut extra = op
+            .params
+            .iter()
+            .filter(|param| param.default.is_none() && !other.partial && other.param(&param.name).is_none());
+        extra.any(|param| op.kernels.iter().any(|kernel| kernel.types.get(&param.name).is_some()))
+    };
+    has_extra(a, b) || has_extra(b, a)
 }
 
 pub fn too_complex(id: &str) -> Diagnostic {

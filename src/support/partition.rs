@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::dtypes::DtypeSet;
 
-/// The most steps spent on one diagram: under 0.1 s. The largest real op takes about 1% of it.
+/// The most steps spent on one diagram: under 0.1 s.
 const MAX_STEPS: usize = 4_000_000;
 
 /// A set of dtypes for each param, and so all their combinations.
@@ -45,16 +45,18 @@ pub struct Partition<T> {
 #[derive(Debug)]
 pub struct TooComplex;
 
-/// Splits `space` by `outcome`, which is given the rules that match and are not hidden.
+/// Splits `space` by `outcome`, which is given the rules that match and are not hidden,
+/// and takes about `cost` steps.
 pub fn split<T: PartialEq + Hash>(
     space: &[DtypeSet],
     rules: &[Rule],
+    cost: usize,
     mut outcome: impl FnMut(&[u32]) -> T,
 ) -> Result<Partition<T>, TooComplex> {
     let mut outcomes = Vec::new();
     let mut by_hash: FxHashMap<u64, SmallVec<[usize; 1]>> = FxHashMap::default();
     let order: SmallVec<[usize; 8]> = (0..space.len()).collect();
-    let pieces = Diagram::pieces(space, rules, &order, &mut |matched| {
+    let pieces = Diagram::pieces(space, rules, &order, cost, &mut |matched| {
         let value = outcome(matched);
         let candidates =
             by_hash.entry(std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &value)).or_default();
@@ -91,7 +93,7 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
         }
         order.extend(&fixed);
         let outcome = &mut |matched: &[u32]| matched.first().map(|&rule| start[rule as usize].outcome);
-        let Ok(candidate) = Diagram::pieces(space, &rules, &order, outcome).map(merge) else { break };
+        let Ok(candidate) = Diagram::pieces(space, &rules, &order, 0, outcome).map(merge) else { break };
         if candidate.len() < best.len() {
             best = candidate;
         }
@@ -144,6 +146,7 @@ struct Diagram<'a> {
     space: &'a [DtypeSet],
     rules: &'a [Rule],
     order: &'a [usize],
+    outcome_cost: usize,
     outcome: &'a mut dyn FnMut(&[u32]) -> Option<usize>,
     /// For each rule, the depth from which it matches whatever follows.
     settled_at: Vec<usize>,
@@ -158,6 +161,7 @@ impl Diagram<'_> {
         space: &[DtypeSet],
         rules: &[Rule],
         order: &[usize],
+        outcome_cost: usize,
         outcome: &mut dyn FnMut(&[u32]) -> Option<usize>,
     ) -> Result<Vec<Piece>, TooComplex> {
         let settled = |rule: &Rule| {
@@ -170,6 +174,7 @@ impl Diagram<'_> {
             space,
             rules,
             order,
+            outcome_cost,
             outcome,
             settled_at: rules.iter().map(settled).collect(),
             branches: Vec::new(),
@@ -205,7 +210,10 @@ impl Diagram<'_> {
         }
         let node = match self.order.get(depth) {
             Some(&param) => self.branch(depth, param, &key.1)?,
-            None => (self.outcome)(&key.1).map_or(Node::Nothing, Node::Outcome),
+            None => {
+                self.spend(self.outcome_cost)?;
+                (self.outcome)(&key.1).map_or(Node::Nothing, Node::Outcome)
+            }
         };
         self.visited.insert(key, node);
         Ok(node)

@@ -10,7 +10,7 @@ use super::overlay::{Axis, Overlay};
 use super::partition::varies;
 use super::scope::Scope;
 use super::verdict::Verdict;
-use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Status, dtype};
+use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Scalar, Status, dtype};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::text::listed;
 
@@ -96,11 +96,11 @@ fn function_usage(id: &str) -> Diagnostic {
 
 fn sort_attrs<'a>(framework: &Framework, op: &'a Op, attrs: &[(Name, Words)]) -> Result<Given<'a>> {
     let mut given = Given::default();
-    for (name, words) in attrs {
-        let param = op.param(name);
-        if param.is_some_and(|param| given.has(&param.name)) {
+    for (index, (name, words)) in attrs.iter().enumerate() {
+        if attrs[..index].iter().any(|(earlier, _)| earlier == name) {
             return Err(Diagnostic::error(format!("`{name}` is given twice")));
         }
+        let param = op.param(name);
         let conditions = || op.kernels.iter().flat_map(|kernel| kernel.when.keys()).map(Name::as_str);
         match (param, &words[..]) {
             (Some(param), _) if param.list || words.len() == 1 => {
@@ -110,13 +110,24 @@ fn sort_attrs<'a>(framework: &Framework, op: &'a Op, attrs: &[(Name, Words)]) ->
             }
             (Some(_), _) => return Err(Diagnostic::error(format!("`{name}` takes one dtype, not a list"))),
             (None, [value]) if conditions().any(|known| known == name) => {
-                given.attrs.push((name.clone(), value.clone()))
+                let named = || op.kernels.iter().filter_map(|kernel| kernel.when.get(name)).flatten().map(Scalar::text);
+                if let Some(meant) = named()
+                    .find(|known| known.eq_ignore_ascii_case(value))
+                    .filter(|_| named().all(|known| known != *value))
+                {
+                    return Err(Diagnostic::error(format!("no kernel has {name}={value}"))
+                        .help(format!("did you mean `{meant}`?")));
+                }
+                given.attrs.push((name.clone(), value.clone()));
             }
+            (None, _) if op.attrs.get(name).is_some() => {}
             // No kernel depends on it, so it is harmless, unless it was meant for something that matters.
             (None, _) => {
                 let known = || op.params.iter().map(|param| param.name.as_str()).chain(conditions());
                 let is_dtype = words.first().is_some_and(|word| resolve_dtype(framework, word).is_ok());
-                if (is_dtype && !op.partial) || closest(name, known()).is_some() {
+                if (is_dtype && !op.partial)
+                    || closest(name, known().filter(|known| attrs.iter().all(|(given, _)| given != known))).is_some()
+                {
                     return Err(Diagnostic::error(format!("`{}` has no param `{name}`", op.name))
                         .suggest(name, crate::text::distinct(known())));
                 }

@@ -1,5 +1,7 @@
 //! What a directive or a query looks at: which builds, version, devices, dtypes and opset.
 
+use std::collections::BTreeSet;
+
 use super::catalog::{Framework, Release, find_device};
 use super::dtypes::DtypeSet;
 use crate::artifact::{Device, Name, Op};
@@ -100,18 +102,18 @@ impl<'a> Scope<'a> {
     fn unknown_name(&self, typed: &str) -> Diagnostic {
         let versions = listed(distinct(self.releases().map(Release::version)), "or");
         let problem = Diagnostic::error(format!("{} {versions} has no op named `{typed}`", self.framework.name));
-        if let Some(other) = self.framework.releases().filter(|release| release.resolve(typed).is_some()).last() {
+        let own_history = self.builds.iter().copied().flatten();
+        if let Some(other) =
+            self.framework.releases().chain(own_history).filter(|release| release.resolve(typed).is_some()).last()
+        {
             return problem.help(format!("{} has it: ask for that version or build", other.source()));
         }
         let functions = self.releases().flat_map(|release| &release.artifact.functions).map(|function| &function.name);
-        let mut names: Vec<&str> =
-            self.releases().flat_map(Release::op_ids).chain(functions).map(Name::as_str).collect();
-        names.sort_unstable();
-        names.dedup();
+        let names: Vec<&str> = self.releases().flat_map(Release::op_ids).chain(functions).map(Name::as_str).collect();
         let qualified = |name: &&str| name.strip_suffix(typed).is_some_and(|prefix| prefix.ends_with([':', '.']));
-        let mut meant: Vec<&str> = names.iter().copied().filter(qualified).collect();
+        let mut meant: BTreeSet<&str> = names.iter().copied().filter(qualified).collect();
         if meant.is_empty() {
-            meant.extend(closest(typed, names.iter().copied()));
+            meant.extend(closest(typed, names));
         }
         if meant.is_empty() {
             problem.help("`mdbook-kernel-support show '*'` lists the ops")

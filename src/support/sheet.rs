@@ -1,12 +1,14 @@
 //! The cells of an op or function for every combination, before they are arranged for reading.
 
 use super::cell::{Cell, Remark, Since};
+use super::change::settled_attrs;
 use super::function;
 use super::overlay::{Axis, Overlay};
-use super::partition::{Partition, Piece, compact};
+use super::partition::Partition;
 use super::scope::{Column, Scope};
-use crate::artifact::Name;
-use crate::diagnostic::Result;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text::listed;
 
 pub struct Sheet<'a> {
     pub axes: Vec<Axis<'a>>,
@@ -20,6 +22,16 @@ impl<'a> Sheet<'a> {
     pub fn axes(scope: &Scope<'a>, id: &str) -> Vec<Axis<'a>> {
         function::axis(scope, id)
             .map_or_else(|| Axis::union(scope.definitions(id), &scope.framework.dtypes), |axis| vec![axis])
+    }
+
+    /// The same, with only the dtypes that the scope asks for.
+    pub fn narrowed_axes(scope: &Scope<'a>, id: &str) -> Result<Vec<Axis<'a>>> {
+        let mut axes = Self::axes(scope, id);
+        scope.dtypes.map_or(Ok(()), |wanted| Axis::narrow(&mut axes, wanted)).map_err(|allowed| {
+            let allowed = listed(scope.framework.dtypes.names(allowed), "and");
+            Diagnostic::error(format!("`{id}` takes none of the dtypes asked for")).help(format!("it takes {allowed}"))
+        })?;
+        Ok(axes)
     }
 
     pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &str, axes: Vec<Axis<'a>>) -> Result<Self> {
@@ -41,9 +53,20 @@ fn op_cells<'a>(
 ) -> Result<Partition<Vec<Cell<'a>>>> {
     let mut overlay = Overlay::new(id, axes, &scope.framework.dtypes);
     for column in columns {
-        for release in column.earlier.iter().chain([column.release]) {
-            overlay.add_device(release, release.op(id, scope.opset), &column.device.id);
+        let now = column.release.op(id, scope.opset);
+        for older in column.earlier {
+            // A release says nothing about opsets that came after it.
+            match now.and_then(|op| Some((op.opsets?, op.opset_shown(scope.opset)?.min(older.newest_opset(op)?)))) {
+                Some((shown, opset)) if !shown.contains(opset) => overlay.add_unknown(),
+                comparable => overlay.add_compared(
+                    older,
+                    older.op(id, comparable.map(|(_, opset)| opset)),
+                    now,
+                    &column.device.id,
+                ),
+            }
         }
+        overlay.add_device(column.release, now, &column.device.id);
     }
     scope.framework.notes_on(id).iter().for_each(|note| overlay.add_note(note));
     let absent = |column: &Column| scope.builds.len() > 1 && column.release.op(id, scope.opset).is_none();
@@ -52,7 +75,12 @@ fn op_cells<'a>(
         let cell = |column: &Column<'a>| {
             let (before, now) = (&verdicts[..column.earlier.len()], &verdicts[column.earlier.len()]);
             verdicts = &verdicts[column.earlier.len() + 1..];
-            let mut cell = Cell { since: Since::find(column.release, now, column.earlier, before), ..Cell::new(now) };
+            let mut cell = Cell {
+                since: Since::find(column, now, before, |older| {
+                    settled_attrs(older.op(id, scope.opset), column.release.op(id, scope.opset))
+                }),
+                ..Cell::new(now)
+            };
             cell.remarks.extend(absent(column).then_some(Remark::Absent));
             cell.annotate(
                 notes.iter().copied().filter(|note| note.applies_to(column.release, column.device, opset(column))),
@@ -61,43 +89,4 @@ fn op_cells<'a>(
         };
         columns.iter().map(cell).collect()
     })
-}
-
-/// The arguments that one device keeps in host memory, and for which dtypes.
-pub struct HostMemory<'a> {
-    pub column: Column<'a>,
-    pub arguments: &'a [Name],
-    pub axes: Vec<Axis<'a>>,
-    /// Empty if it holds for every kernel of the device.
-    pub pieces: Vec<Piece>,
-}
-
-pub fn host_memory<'a>(scope: &Scope<'a>, id: &str) -> Result<Vec<HostMemory<'a>>> {
-    let mut found = Vec::new();
-    for column in scope.columns() {
-        let Some(op) = column.release.op(id, scope.opset) else { continue };
-        if op.kernels.iter().all(|kernel| kernel.device != column.device.id || kernel.host_memory.is_empty()) {
-            continue;
-        }
-        let axes = Axis::union([(column.release, op)].into_iter(), &scope.framework.dtypes);
-        let mut overlay = Overlay::new(id, &axes, &scope.framework.dtypes);
-        overlay.add_device(column.release, Some(op), &column.device.id);
-        let Partition { outcomes, pieces } = overlay.split(|verdicts, _| {
-            let kernel = verdicts[0].cases.first().copied().or(verdicts[0].kernel);
-            kernel.filter(|kernel| kernel.status.is_usable()).map(|kernel| kernel.host_memory.as_slice())
-        })?;
-        let varies = outcomes.iter().flatten().count() > 1;
-        for (outcome, arguments) in outcomes.iter().enumerate() {
-            if let Some(arguments) = arguments.filter(|arguments| !arguments.is_empty()) {
-                let own = pieces.iter().filter(|piece| varies && piece.outcome == outcome).cloned().collect();
-                found.push(HostMemory {
-                    column,
-                    arguments,
-                    pieces: compact(&Axis::space(&axes), own),
-                    axes: axes.clone(),
-                });
-            }
-        }
-    }
-    Ok(found)
 }

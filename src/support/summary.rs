@@ -39,16 +39,9 @@ impl<'a> Summary<'a> {
         })
     }
 
-    /// `None` if the op takes none of the scope's dtypes.
-    pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &'a Name) -> Result<Option<Self>> {
-        let mut axes = Sheet::axes(scope, id);
-        let main = main_axis(&axes);
-        if !Self::is_possible(scope, id) {
-            return Ok(None);
-        } else if let Some((main, wanted)) = main.zip(scope.dtypes) {
-            axes[main].dtypes = axes[main].dtypes & wanted;
-        }
-        let Sheet { axes, cells, is_function } = Sheet::new(scope, columns, id, axes)?;
+    pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &'a Name) -> Result<Self> {
+        let main = main_axis(&Sheet::axes(scope, id));
+        let Sheet { axes, cells, is_function } = Sheet::new(scope, columns, id, Sheet::narrowed_axes(scope, id)?)?;
         let coverage = (0..columns.len()).map(|column| {
             let mut reached = [DtypeSet::default(); Status::ALL.len()];
             // A dtype that a function does not trace with is no more one of its dtypes than one that an op forbids.
@@ -62,7 +55,7 @@ impl<'a> Summary<'a> {
             }
             Coverage::new(Status::ALL.into_iter().zip(reached))
         });
-        Ok(Some(Self { id, is_function, param: main.map(|main| axes[main].name), coverage: coverage.collect() }))
+        Ok(Self { id, is_function, param: main.map(|main| axes[main].name), coverage: coverage.collect() })
     }
 }
 

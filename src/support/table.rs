@@ -6,11 +6,10 @@ use super::partition::{Partition, Piece, compact, varies};
 use super::scope::{Column, Scope};
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::listed;
+use crate::diagnostic::Result;
 
-/// The most rows in a table. TensorFlow's longest has about 50.
-const MAX_ROWS: usize = 1000;
+/// The most rows in a table.
+pub const MAX_ROWS: usize = 1000;
 /// A table of several params that is longer than this is tried as a table for each device.
 const LONG: usize = 8;
 /// How many params get a column in a table of one row.
@@ -36,14 +35,7 @@ pub struct Grid<'a> {
 impl<'a> Table<'a> {
     pub fn new(scope: &Scope<'a>, id: &'a Name) -> Result<Self> {
         scope.require_opset(id)?;
-        let mut axes = Sheet::axes(scope, id);
-        if let Some(wanted) = scope.dtypes {
-            Axis::narrow(&mut axes, wanted).map_err(|allowed| {
-                let allowed = listed(scope.framework.dtypes.names(allowed), "and");
-                Diagnostic::error(format!("`{id}` takes none of the dtypes asked for"))
-                    .help(format!("it takes {allowed}"))
-            })?;
-        }
+        let axes = Sheet::narrowed_axes(scope, id)?;
         let columns = scope.columns();
         let Sheet { axes, cells, is_function } = Sheet::new(scope, &columns, id, axes)?;
         let grid = Grid::new(columns, &axes, cells);
@@ -75,9 +67,11 @@ impl<'a> Grid<'a> {
         axes: &[Axis],
         Partition { outcomes: cells, mut pieces }: Partition<Vec<Cell<'a>>>,
     ) -> Self {
-        // With one param that matters, the dtypes that nothing implements are worth a row. With several they are legion.
-        let several = (0..axes.len()).filter(|&axis| varies(&pieces, axis)).count() > 1;
-        let nothing_runs = |cell: &Cell| matches!(cell.status, Status::No | Status::Unknown) && cell.since.is_none();
+        // Dtypes that an op lists and nothing implements are worth a row. Combinations, and the leftovers of "any type", are legion.
+        let varying: Vec<&Axis> =
+            axes.iter().enumerate().filter(|(index, _)| varies(&pieces, *index)).map(|(_, axis)| axis).collect();
+        let has_rest = varying.len() > 1 || varying.iter().any(|axis| axis.any);
+        let has_no_kernel = |cell: &Cell| matches!(cell.status, Status::No | Status::Unknown) && cell.since.is_none();
         let plainness = |&outcome: &usize| {
             cells[outcome]
                 .iter()
@@ -85,7 +79,7 @@ impl<'a> Grid<'a> {
                 .sum::<usize>()
         };
         let rest = (0..cells.len())
-            .filter(|&outcome| several && cells[outcome].iter().all(nothing_runs))
+            .filter(|&outcome| has_rest && cells[outcome].iter().all(has_no_kernel))
             .min_by_key(plainness);
         pieces.retain(|piece| Some(piece.outcome) != rest);
         Self::arranged(columns, axes, cells, pieces, rest)

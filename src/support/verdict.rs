@@ -2,6 +2,9 @@
 
 use crate::artifact::{Kernel, Map, Name, Scalar, Status};
 
+/// Keeps the search for a hidden condition from growing with the square of their number.
+const MAX_CASES_COMPARED: usize = 16;
+
 /// Values for attributes that are not types.
 pub type Attrs = [(Name, Name)];
 
@@ -32,6 +35,11 @@ impl<'a> Verdict<'a> {
                     break;
                 }
                 Some(false) => {}
+                None if verdict
+                    .cases
+                    .iter()
+                    .take(MAX_CASES_COMPARED)
+                    .any(|earlier| covers(&earlier.when, &kernel.when)) => {}
                 None => verdict.cases.push(kernel),
             }
         }
@@ -54,8 +62,14 @@ impl<'a> Verdict<'a> {
 
     /// The verdict once the other attributes are known.
     pub fn given(&self, attrs: &Attrs) -> Self {
-        Self::decide(self.cases.iter().copied().chain(self.kernel), attrs, self.otherwise)
+        let decided = Self::decide(self.cases.iter().copied().chain(self.kernel), attrs, self.otherwise);
+        Self { probed: decided.kernel.map_or(self.probed, |kernel| kernel.probed), ..decided }
     }
+}
+
+/// Whether `outer` holds wherever `inner` does.
+fn covers(outer: &Map<Vec<Scalar>>, inner: &Map<Vec<Scalar>>) -> bool {
+    outer.iter().all(|(name, values)| inner.get(name).is_some_and(|own| own.iter().all(|value| values.contains(value))))
 }
 
 /// Whether a condition holds, or `None` if that depends on an attribute that is not given.

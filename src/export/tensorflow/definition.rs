@@ -17,6 +17,7 @@ pub fn from_def(def: &OpDef) -> Op {
         });
         Param { name: attr.name.clone(), types: (!types.is_empty()).then_some(types), list, default }
     });
+    let attrs = def.attrs.iter().filter(|attr| matches!(attr.kind.as_str(), "string" | "int" | "bool"));
     let arguments = |arguments: &[Argument]| {
         arguments.iter().map(|argument| (argument.name.clone(), argument.dtype.clone())).collect()
     };
@@ -24,6 +25,7 @@ pub fn from_def(def: &OpDef) -> Op {
         name: def.name.clone(),
         internal: !def.public || def.name.starts_with('_'),
         params: params.collect(),
+        attrs: attrs.map(|attr| (attr.name.clone(), attr.default.iter().flatten().next().cloned())).collect(),
         inputs: arguments(&def.inputs),
         outputs: arguments(&def.outputs),
         ..Op::default()

@@ -73,6 +73,14 @@ impl Lowering<'_> {
         let mut levels: BTreeMap<i64, Vec<(Kernel, &Registration)>> = BTreeMap::new();
         let mut failures = Vec::new();
         for &registration in registrations {
+            let op = &self.defined.op;
+            let strays = registration
+                .host_memory
+                .iter()
+                .filter(|name| !op.partial && op.inputs.get(name).or(op.outputs.get(name)).is_none());
+            self.unreachable.extend(strays.map(|name| {
+                format!("{}: `HostMemory` names {name}, which is no argument of the op.", registration.device)
+            }));
             match self.matcher(device, registration) {
                 Ok(kernel) => levels.entry(priority(registration)).or_default().push((kernel, registration)),
                 Err(failure) => {

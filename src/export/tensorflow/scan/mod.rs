@@ -93,6 +93,19 @@ pub fn scan(options: &Options) -> Result<Exported> {
     Ok(Exported { artifact: kernels::prune(artifact)?, remarks })
 }
 
+/// Puts `text` through every parser here, as a header and as the preprocessor's output.
+#[cfg(any(test, fuzzing))]
+pub fn read_text(text: &str) {
+    digest::directives(text);
+    let unit = Unit::read(&format!("# 1 \"main.cc\"\n{text}"), text, "main.cc", &|file| file.into());
+    let defs = choose_definitions(unit.defs, &unit.registrations, &mut BTreeSet::new());
+    let mut artifact =
+        Artifact::new(Source::default(), super::devices(unit.registrations.iter().map(|each| &each.device)));
+    artifact.dtypes = names::DTYPES.map(Name::from).into();
+    let definitions = defs.values().map(|def| Defined { op: super::definition::from_def(def), def: Some(def) });
+    lower::lower(&mut artifact, definitions.collect(), &unit.registrations);
+}
+
 /// A tree may define an op again, in an example. The definition is the one that the kernels fit, if just one does.
 fn choose_definitions(
     defs: Vec<(SourceLine, OpDef)>,
@@ -159,9 +172,19 @@ fn lower_scan(options: &Options, registrations: &[Registration], defs: &BTreeMap
     artifact
 }
 
-/// An op with a registration that could not be read is incomplete, whatever the user vouched for.
+/// An op that an unread registration may belong to is incomplete, whatever the user vouched for.
 fn mark_gaps(artifact: &mut Artifact, unresolved: &BTreeSet<Unresolved>) {
-    for op in artifact.ops.iter_mut().filter(|op| unresolved.iter().any(|gap| gap.op.as_ref() == Some(&op.name))) {
+    let hidden_in: BTreeSet<&Name> = unresolved
+        .iter()
+        .filter(|gap| gap.op.is_none() && gap.help != unit::AT_RUN_TIME)
+        .map(|gap| &gap.at.file)
+        .collect();
+    let is_incomplete = |op: &Op| {
+        unresolved.iter().any(|gap| gap.op.as_ref() == Some(&op.name))
+            || (op.kernels.is_empty() && !unresolved.is_empty())
+            || op.kernels.iter().flat_map(|kernel| &kernel.locations).any(|at| hidden_in.contains(&at.file))
+    };
+    for op in artifact.ops.iter_mut().filter(|op| is_incomplete(op)) {
         let complete = artifact.devices.iter().filter(|device| device.complete);
         op.kernels.extend(complete.map(|device| Kernel {
             device: device.id.clone(),

@@ -73,13 +73,15 @@ pub fn dtype_named(spelling: &str) -> Option<Name> {
 
 /// The names that one preprocessed file defines.
 pub struct Names<'a> {
-    text: &'a str,
+    /// The file's own text, whose definitions hide those of its headers, and all the text.
+    own: Vec<&'a str>,
+    all: &'a str,
     definitions: RefCell<FxHashMap<&'a str, Vec<Vec<&'a str>>>>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, definitions: RefCell::default() }
+    pub fn new(own: Vec<&'a str>, all: &'a str) -> Self {
+        Self { own, all, definitions: RefCell::default() }
     }
 
     pub fn dtype(&self, tokens: &[&'a str]) -> Option<Name> {
@@ -153,7 +155,17 @@ impl<'a> Names<'a> {
 
     /// The distinct right-hand sides of `name = ...;`, `name[] = ...;` and `typedef ... name;`.
     fn find_definitions(&self, name: &str) -> Vec<Vec<&'a str>> {
-        let text = self.text;
+        let mut distinct: BTreeSet<Vec<&str>> =
+            self.own.iter().flat_map(|text| Self::definitions_in(text, name)).collect();
+        distinct.retain(|tokens| last_name(tokens) != Some(name));
+        if distinct.is_empty() {
+            distinct.extend(Self::definitions_in(self.all, name));
+        }
+        // A name with many definitions, such as `T`, is a template's and resolves to nothing.
+        if distinct.len() > MAX_DEFINITIONS { Vec::new() } else { distinct.into_iter().collect() }
+    }
+
+    fn definitions_in(text: &'a str, name: &str) -> Vec<Vec<&'a str>> {
         let whole_words = memchr::memmem::find_iter(text.as_bytes(), name)
             .filter(|&at| !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word));
         let definitions = whole_words.filter_map(|at| {
@@ -176,9 +188,7 @@ impl<'a> Names<'a> {
                 None
             }
         });
-        let distinct: BTreeSet<Vec<&str>> = definitions.collect();
-        // A name with many definitions, such as `T`, is a template's and resolves to nothing.
-        if distinct.len() > MAX_DEFINITIONS { Vec::new() } else { distinct.into_iter().collect() }
+        definitions.collect()
     }
 }
 

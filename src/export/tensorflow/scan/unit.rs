@@ -15,6 +15,7 @@ const MARKER_PREFIX: &str = "kernel_support_";
 /// The most tokens in one registration or definition. Bounds the work on unbalanced brackets.
 const MAX_TOKENS: usize = 20_000;
 
+pub const AT_RUN_TIME: &str = "its types are computed at run time, so only `export tensorflow` knows them";
 const NEEDS_HEADER: &str = "pass `-I` for the headers that define it; a wheel has them under `include/`";
 
 #[derive(Default)]
@@ -60,7 +61,10 @@ impl Unit {
             }
         }
 
-        let names = Names::new(output);
+        let names = Names::new(
+            segments.iter().filter(|segment| segment.file == quoted_main).map(|segment| segment.text).collect(),
+            output,
+        );
         let mut unit = Self::default();
         for (index, &token) in tokens.iter().enumerate().filter(|(index, _)| tokens.get(index + 1) == Some(&"(")) {
             let rest = &tokens[index + 1..tokens.len().min(index + MAX_TOKENS)];
@@ -83,7 +87,7 @@ impl Unit {
                 XLA_MARKER | C_API => unit.unresolved.push(Unresolved {
                     at: at(),
                     reason: format!("`{}` is not scanned", if token == C_API { C_API } else { "REGISTER_XLA_OP" }),
-                    help: "its types are computed at run time, so only `export tensorflow` knows them",
+                    help: AT_RUN_TIME,
                     op: None,
                 }),
                 _ if is_suspect(token) => unit.unresolved.push(unreadable(format!("the macro `{token}`"), None)),

@@ -1,4 +1,4 @@
-//! Notes: what authors know and no registry holds. Each is checked against the artifacts, so none goes stale unseen.
+//! Reads the notes file, and checks each note against the artifacts so that none goes stale unseen.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,57 +7,14 @@ use semver::VersionReq;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::catalog::{Catalog, Framework, Release};
-use super::dtypes::DtypeSet;
-use super::scope::Scope;
-use super::sheet::Sheet;
-use super::version::as_semver;
-use crate::artifact::{Device, Map, Name, Status};
+use super::Note;
+use crate::artifact::{Map, Name, Status};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
+use crate::support::sheet::Sheet;
+use crate::support::{Axis, Catalog, DtypeSet, Framework, Release, Scope};
 use crate::text::{distinct, listed};
 
 const MAX_OPSETS_TRIED: usize = 1000;
-
-/// A note whose names have been resolved against the artifacts.
-#[derive(Debug)]
-pub struct Note {
-    device: Option<Name>,
-    pub types: Map<Vec<Name>>,
-    builds: Option<Vec<Name>>,
-    versions: Option<VersionReq>,
-    opsets: Option<VersionReq>,
-    pub status: Option<Status>,
-    expect: Option<Status>,
-    pub text: String,
-}
-
-impl Note {
-    /// `opset` is the one that is shown, if the op has opsets.
-    pub fn applies_to(&self, release: &Release, device: &Device, opset: Option<u32>) -> bool {
-        self.device.as_ref().is_none_or(|id| *id == device.id)
-            && self.is_about(release)
-            && opset.is_none_or(|opset| self.holds_at(opset))
-    }
-
-    fn holds_at(&self, opset: u32) -> bool {
-        self.opsets.as_ref().is_none_or(|opsets| opsets.matches(&semver::Version::new(opset.into(), 0, 0)))
-    }
-
-    fn is_about(&self, release: &Release) -> bool {
-        self.builds.as_ref().is_none_or(|builds| builds.iter().any(|build| build == release.build()))
-            && self.versions.as_ref().is_none_or(|versions| versions.matches(&as_semver(release.version())))
-    }
-
-    /// Whether it goes on a cell. A note about kernels skips the cells that have none.
-    pub fn covers(&self, status: Status) -> bool {
-        let about_kernels = self.status.is_some() || self.expect.is_some_and(has_answer);
-        has_answer(status) || !about_kernels
-    }
-}
-
-fn has_answer(status: Status) -> bool {
-    !matches!(status, Status::No | Status::Unknown)
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -91,13 +48,13 @@ enum Types {
 /// A TOML value that may be one string or a list.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-pub enum OneOrMany {
+enum OneOrMany {
     One(String),
     Many(Vec<String>),
 }
 
 impl OneOrMany {
-    pub fn items(&self) -> &[String] {
+    fn items(&self) -> &[String] {
         match self {
             Self::One(item) => std::slice::from_ref(item),
             Self::Many(items) => items,
@@ -215,7 +172,7 @@ impl Resolver<'_> {
         Ok(scope)
     }
 
-    fn verify<'a>(&self, scope: &Scope<'a>, id: &str, axes: Vec<super::Axis<'a>>, note: &Note) -> Result<()> {
+    fn verify<'a>(&self, scope: &Scope<'a>, id: &str, axes: Vec<Axis<'a>>, note: &Note) -> Result<()> {
         let columns = scope.columns();
         let Sheet { axes, cells, .. } =
             Sheet::new(scope, &columns, id, axes).map_err(self.at(self.written.op.span()))?;
@@ -262,7 +219,7 @@ impl Resolver<'_> {
 }
 
 /// Resolves the note's dtypes, and narrows `axes` to them.
-fn resolve_types(scope: &Scope, id: &str, axes: &mut [super::Axis], types: &Types) -> Result<Map<Vec<Name>>> {
+fn resolve_types(scope: &Scope, id: &str, axes: &mut [Axis], types: &Types) -> Result<Map<Vec<Name>>> {
     let params: Vec<&str> = axes.iter().map(|axis| axis.name).collect();
     let by_param: Vec<(&str, &OneOrMany)> = match (types, &params[..]) {
         (Types::ByParam(types), _) => types.iter().map(|(param, dtypes)| (param.as_str(), dtypes)).collect(),

@@ -1,0 +1,139 @@
+//! What the fuzzers and the property tests do with one input. Each panics if a promise is broken.
+
+use crate::artifact::Artifact;
+use crate::diagnostic::{Report, SourceFile};
+use crate::directive::{self, OPEN, Request};
+use crate::export::tensorflow::scan;
+use crate::preprocessor::Selection;
+use crate::render::{Assets, Format, Links};
+use crate::support::{Catalog, Release, notes};
+
+const SAMPLE: SourceFile = SourceFile { path: "sample", text: include_str!("../book/sources/acme.json") };
+
+/// A chapter's text survives, whole and in order, around its directives.
+pub fn directive(chapter: &str) {
+    let file = SourceFile { path: "chapter", text: chapter };
+    let found = directive::find(chapter)
+        .into_iter()
+        .filter_map(|found| found.map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).render(false)).ok());
+    let directives: Vec<_> = found.collect();
+    for is_html in [true, false] {
+        let outputs = directives.iter().map(|each| (&each.span, &each.placement, "\0".to_owned()));
+        let spliced = directive::splice(chapter, is_html, outputs);
+        let (mut rest, mut copied) = (spliced.as_str(), 0);
+        for each in &directives {
+            let source = chapter[each.span.clone()].trim_start_matches(['\u{feff}', '\u{a0}']);
+            assert!(source.starts_with(OPEN) && source.ends_with(">>"));
+            rest = strip_kept(rest, &chapter[copied..each.span.start])
+                .trim_start_matches(LAYOUT)
+                .strip_prefix('\0')
+                .expect("the output is in place");
+            copied = each.span.end;
+        }
+        assert_eq!(strip_kept(rest, &chapter[copied..]), "");
+    }
+}
+
+/// What may be added around a block to keep it in its container.
+const LAYOUT: [char; 5] = ['\r', '\n', ' ', '\t', '>'];
+
+fn strip_kept<'a>(spliced: &'a str, kept: &str) -> &'a str {
+    let layout_length = |text: &str| text.len() - text.trim_start_matches(LAYOUT).len();
+    let added =
+        (0..=layout_length(spliced)).rfind(|&added| spliced[added..].starts_with(kept)).expect("the text is kept");
+    &spliced[added + kept.len()..]
+}
+
+/// An artifact is refused, or it can be shown in every way and written back.
+pub fn artifact(text: &str) {
+    match Artifact::parse(SourceFile { path: "artifact", text }) {
+        Ok(artifact) => {
+            assert_eq!(
+                Artifact::parse(SourceFile { path: "again", text: &artifact.to_json() }).as_ref(),
+                Ok(&artifact)
+            );
+            show_all(&catalog_of(artifact));
+        }
+        Err(problem) => drop(problem.render(false)),
+    }
+}
+
+/// Notes are refused, or the tables can show them.
+pub fn notes(text: &str) {
+    let mut catalog = catalog_of(Artifact::parse(SAMPLE).expect("the sample is valid"));
+    match notes::attach(&mut catalog, SourceFile { path: "notes", text }) {
+        Ok(()) => show_all(&catalog),
+        Err(Report(problems)) => problems.iter().for_each(|problem| drop(problem.render(false))),
+    }
+}
+
+/// The scanner reads whatever the preprocessor prints.
+pub fn scan(text: &str) {
+    scan::read_text(text);
+}
+
+fn catalog_of(artifact: Artifact) -> Catalog {
+    Catalog::new(vec![Release::new(artifact, "artifact")]).expect("one valid artifact makes a catalog")
+}
+
+fn show_all(catalog: &Catalog) {
+    let request = Request::parse("* internal=true", 0).expect("the request is valid");
+    let Ok(selection) = Selection::new(catalog, &request, &[]) else { return };
+    let functions =
+        catalog.frameworks[0].newest().flat_map(|release| &release.artifact.functions).map(|function| &function.name);
+    let pages = selection.ids.iter().copied().chain(functions).filter_map(|id| selection.page(id, &Links::NONE).ok());
+    for document in selection.documents(&Links::NONE).into_iter().flatten().chain(pages) {
+        let [html, markdown, _] = [Format::Html, Format::Markdown, Format::Text]
+            .map(|format| format.write(&document, &mut Assets::default()));
+        assert!(
+            !html.contains("\n\n")
+                && !html.contains("{{#")
+                && !markdown.contains("{{#")
+                && !html.contains('\u{1b}')
+                && !markdown.contains('\u{1b}')
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    const TARGETS: [(&str, fn(&str)); 4] = [
+        ("directive", super::directive),
+        ("artifact", super::artifact),
+        ("notes", super::notes),
+        ("scan", super::scan),
+    ];
+
+    fn saved_inputs() -> Vec<(fn(&str), String)> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/regressions");
+        let of_target = |(name, run): (&str, fn(&str))| {
+            fs::read_dir(folder.join(name))
+                .unwrap()
+                .map(move |entry| (run, fs::read_to_string(entry.unwrap().path()).unwrap()))
+        };
+        TARGETS.into_iter().flat_map(of_target).collect()
+    }
+
+    #[test]
+    fn the_saved_inputs_break_no_promise() {
+        saved_inputs().iter().for_each(|(run, input)| run(input));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2502), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_damaged_input_breaks_no_promise((run, input) in prop::sample::select(saved_inputs()), at: prop::sample::Index, cut in 0..8_usize, junk in "[\"{}\\[\\],:0<>é\\n-]{0,3}") {
+            let mut chars: Vec<char> = input.chars().collect();
+            let at = at.index(chars.len() + 1);
+            chars.splice(at..chars.len().min(at + cut), junk.chars());
+            run(&chars.into_iter().collect::<String>());
+        }
+    }
+}

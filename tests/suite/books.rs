@@ -1,0 +1,160 @@
+//! Where a directive can stand, and what becomes of the text around it.
+
+use snapbox::{assert_data_eq, str};
+
+use crate::harness::*;
+
+const ADD: &str = "<<#kernel-support Add>>";
+
+/// The page's block structure, with each of our tables as `TABLE`.
+fn outline(chapter: &str, series: Series) -> String {
+    let main = Folder::book(chapter).build(series).main("a.html");
+    let ours = regex_lite::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
+    ours.replace_all(&main, "TABLE").replace('\n', "").trim().to_owned()
+}
+
+#[test]
+fn both_series_build_an_accessible_table() {
+    for series in BOTH {
+        let main = Folder::book(ADD).build(series).main("a.html").replace('"', "");
+        assert_has(&main, "<caption><code>Add</code> in Acme 1.2.0, CUDA build</caption>");
+        assert_has(&main, "<th scope=col>Acme NPU</th>");
+        assert_has(
+            &main,
+            "<th scope=row>int32</th> <td class=ks-yes>✓ Yes</td> <td class=ks-host>◐ Host</td> <td class=ks-unknown>? Unknown</td>",
+        );
+    }
+}
+
+#[test]
+fn other_renderers_get_a_markdown_table() {
+    assert_data_eq!(
+        Folder::book("> Before\n> <<#kernel-support Add devices=gpu,cpu dtypes=half,DT_INT32>>\n> After\n")
+            .markdown("a.md")
+            .replace("> \n", ">\n"),
+        str![[r#"
+> Before
+>
+> `Add` in Acme 1.2.0, CUDA build; float16 and int32 only
+>
+> | `T` | GPU | CPU |
+> |---|---|---|
+> | int32 | ◐ Host | ✓ Yes |
+> | float16 | ✓ Yes | ✕ No |
+>
+> ◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
+>
+> After
+
+"#]]
+    );
+}
+
+#[test]
+fn a_table_stays_in_its_container_and_the_text_goes_on() {
+    let cases = [
+        ("- a\n  - b\n    ADD\n  - c\n- d", "<ul><li>a<ul><li>bTABLE</li><li>c</li></ul></li><li>d</li></ul>"),
+        ("1. ADD\n2. b", "<ol><li>TABLE</li><li>b</li></ol>"),
+        ("> - a\n>\n>   ADD\n>   *b*", "<blockquote><ul><li><p>a</p>TABLE<p><em>b</em></p></li></ul></blockquote>"),
+        ("a\nADD\n*b*", "<p>a</p>TABLE<p><em>b</em></p>"),
+        ("a\n       ADD", "<p>a</p>TABLE"),
+        ("ADD\n---\nb", "TABLE<hr><p>b</p>"),
+        ("ADD\nADD", "TABLETABLE"),
+        ("<details>\n  ADD\n      </details>", "<details>  TABLE      </details>"),
+    ];
+    for series in BOTH {
+        for (chapter, expected) in cases {
+            assert_eq!(
+                outline(&chapter.replace("ADD", ADD), series).replace("<hr />", "<hr>"),
+                expected,
+                "{series:?} {chapter:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn within_text_a_directive_is_a_summary() {
+    let chapter = "See <<#kernel-support Add devices=GPU>>.\n\n# <<#kernel-support Add devices=CPU dtypes=int32>>\n\n| a |\n|-|\n| <<#kernel-support Add devices=NPU>> |";
+    let main = Folder::book(chapter).build(Series::V05).main("a.html");
+    assert_has(&main, "<p>See GPU: 3 of 4 dtypes (1 host).</p>");
+    assert_has(&main, "CPU: ✓ Yes</a></h1>");
+    assert_has(&main, "<td>Acme NPU: ? Unknown</td>");
+}
+
+#[test]
+fn code_comments_and_escapes_are_returned_byte_for_byte() {
+    let chapter = "`ADD`\r\n\r\n```\nADD\n```\n\n~~~md\nADD\n~~~\n\n    ADD\n\n<!-- ADD\n\nADD -->\n\n<pre>\n\nADD\n</pre>\n\na <code>ADD</code> \\ADD\n\n\
+        |a|  b |\n|:-|--:|\n| *x* | __y__ |\n\n[link](#kernel-support) `{{#kernel-support A}}`\n\n# Title {#kernel-support}\n";
+    let chapter = chapter.replace("ADD", "<<#kernel-support Nothing>>");
+    // With no directive, the artifact is not even read.
+    assert_eq!(Folder::book(&chapter).file("kernel-support.json", "broken").markdown("a.md"), chapter);
+}
+
+#[test]
+fn crlf_a_byte_order_mark_and_stray_spaces_give_the_same_table() {
+    let clean = Folder::book("a\n\n<<#kernel-support Add devices=CPU,NPU>>\n\nb\n").build(Series::V05).main("a.html");
+    let messy = Folder::book("\u{feff}a\r\n\r\n{{#include b.md}}\r\n\r\nb\r\n")
+        .file("src/b.md", "\u{feff}<<#kernel-support\u{a0} Add  Devices = cpu, “Acme NPU” >>  \r\n")
+        .file("kernel-support.json", format!("\u{feff}{}", ACME.replace('\n', "\r\n")));
+    let squeezed = |html: String| html.split_whitespace().collect::<String>();
+    assert_eq!(squeezed(messy.build(Series::V05).main("a.html")), squeezed(clean));
+}
+
+#[test]
+fn styles_go_on_a_page_once() {
+    let book = Folder::book(&format!("{ADD}\n\n{ADD}\n\n<<#kernel-support *>>\n\n<<#kernel-support A*>>"));
+    let html = book.build(Series::V05).read("book/a.html");
+    assert_eq!((html.matches(".ks-yes{").count(), html.matches("DOMContentLoaded\", () =>").count()), (1, 1));
+}
+
+#[test]
+fn a_draft_chapter_and_a_part_title_pass_through() {
+    for series in BOTH {
+        let book = Folder::book(ADD).file("src/SUMMARY.md", "# Part\n\n- [Draft]()\n  - [A](a.md)\n\n---\n");
+        assert_has(&book.build(series).main("a.html"), "◐ Host");
+    }
+}
+
+#[test]
+fn the_trait_does_what_the_binary_does() {
+    let book = Folder::book(ADD);
+    let by_binary = book.build(Series::V05).main("a.html");
+    let book = book.file("book.toml", "[preprocessor.kernel-support]\ncommand = \"no-such-program\"");
+    mdbook_driver::MDBook::load(book.root())
+        .unwrap()
+        .with_preprocessor(mdbook_kernel_support::KernelSupport)
+        .build()
+        .unwrap();
+    assert_eq!(book.main("a.html"), by_binary);
+}
+
+#[test]
+fn every_renderer_but_xgettext_is_supported_in_silence() {
+    for (renderer, code) in [("html", 0), ("test", 0), ("pandoc", 0), ("xgettext", 1)] {
+        let output = Folder::empty().run(&["supports", renderer]);
+        assert_eq!((output.code, output.stdout + &output.stderr), (code, String::new()));
+    }
+}
+
+#[test]
+fn only_an_unknown_series_gets_a_warning_and_its_keys_survive() {
+    for (version, warns) in [("0.5.99", false), ("0.6.0", true)] {
+        let input = serde_json::json!([{ "root": ".", "config": {}, "renderer": "html", "mdbook_version": version, "new": 1 }, { "items": [], "new": 2 }]);
+        let output = finish(Folder::empty().command(&[]).stdin(input.to_string()));
+        assert_eq!((output.stderr.contains("warning"), output.json()), (warns, vec![input[1].clone()]));
+    }
+}
+
+#[test]
+fn a_build_writes_no_file_of_its_own() {
+    let book = Folder::book("<<#kernel-support * view=pages>>");
+    let files =
+        || walkdir::WalkDir::new(book.root()).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    let sources = || {
+        files().filter(|path| !path.starts_with(book.path("book")) && !path.ends_with("stderr.txt")).collect::<Vec<_>>()
+    };
+    let before = sources();
+    book.build(Series::V05);
+    assert_eq!(sources(), before);
+}

@@ -1,0 +1,152 @@
+//! Versions: "since", `diff` and `view=changes`.
+
+use serde_json::{Value, json};
+use snapbox::{assert_data_eq, str};
+
+use crate::harness::*;
+
+fn gpu(dtypes: &[&str]) -> Value {
+    json!({ "device": "GPU", "types": { "T": dtypes } })
+}
+
+/// In 2.10 the GPU gains float16. In 2.10.post1 its int32 moves to the host, `Old` goes and `New` comes.
+fn three_versions(chapter: &str) -> Folder {
+    let old = op("Old", json!([{ "device": "CPU" }]));
+    let last =
+        json!([{ "device": "GPU", "types": { "T": ["int32"] }, "status": "host" }, gpu(&["float32", "float16"])]);
+    Folder::book(chapter)
+        .config("artifacts = \"v/*.json\"")
+        .file("v/c.json", artifact("2.9", json!([op("Add", json!([gpu(&["float32", "int32"])])), old])))
+        .file("v/b.json", artifact("2.10", json!([op("Add", json!([{ "device": "GPU" }])), old])))
+        .file("v/a.json", artifact("2.10.post1", json!([op("Add", last), op("New", json!([{ "device": "CPU" }]))])))
+}
+
+#[test]
+fn a_cell_says_since_when_it_holds_and_marks_a_loss() {
+    assert_data_eq!(
+        three_versions("<<#kernel-support Add devices=GPU>>").markdown("a.md"),
+        str![[r#"
+`Add` in Acme 2.10.post1
+
+| `T` | GPU |
+|---|---|
+| float16 | ✓ Yes (since 2.10) |
+| float32 | ✓ Yes |
+| int32 | ◐ Host (since 2.10.post1) (▼ lost, was Yes) |
+
+◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
+
+“Since” compares 2.9, 2.10 and 2.10.post1 only, so a change may date from a release in between.
+"#]]
+    );
+}
+
+#[test]
+fn the_oldest_version_has_no_since() {
+    let table = three_versions("<<#kernel-support Add version=2.9>>").markdown("a.md");
+    assert!(table.starts_with("`Add` in Acme 2.9\n") && !table.contains("since"), "{table}");
+    assert_has(&three_versions("<<#kernel-support Old>>").errors(), "Acme 2.10 has it");
+}
+
+#[test]
+fn float16_range_on_the_cpu_came_after_2_16() {
+    let book = Folder::book("").config(&format!("artifacts = {}", json!(data("tensorflow-*.json"))));
+    let table = book.sh("show Range devices=CPU dtypes=float16 --format json").json().remove(0);
+    assert_eq!(table["rows"], json!([{ "types": { "Tidx": ["float16"] }, "status": ["yes"], "since": ["2.18.1"] }]));
+}
+
+#[test]
+fn a_diff_lists_losses_first_and_exits_with_1() {
+    let output = three_versions("").sh("diff v/c.json v/a.json --format markdown");
+    assert_eq!(output.code, 1);
+    assert_data_eq!(
+        output.stdout.clone(),
+        str![[r#"
+**Acme 2.9 → Acme 2.10.post1**: 1 op lost support, 1 op removed, 1 op gained support, 1 op added.
+
+**Ops removed**: `Old`
+
+**Ops added**: `New`
+
+Support lost
+
+| Ops | Dtypes | Devices | Change |
+|---|---|---|---|
+| `Add` | `T`: int32 | GPU | Yes → Host |
+
+Support gained
+
+| Ops | Dtypes | Devices | Change |
+|---|---|---|---|
+| `Add` | `T`: float16 | GPU | No → Yes |
+
+◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
+
+"#]]
+    );
+    assert_eq!(three_versions("<<#kernel-support * view=changes from=2.9>>\n").markdown("a.md"), output.stdout);
+}
+
+#[test]
+fn gains_alone_exit_with_0() {
+    let output = three_versions("").sh("diff v/c.json v/b.json --format json");
+    let change = json!({ "op": "Add", "change": "gained", "from": "no", "to": "yes", "devices": ["GPU"], "types": { "T": ["float16"] } });
+    assert_eq!((output.code, &output.json()[0]["changes"]), (0, &json!([change])));
+}
+
+#[test]
+fn what_one_side_did_not_capture_or_probe_is_no_change() {
+    let changes = |old: Value, new: Value| {
+        let folder = Folder::empty()
+            .file("a", artifact("1", json!([op("Add", json!([old]))])))
+            .file("b", artifact("2", json!([op("Add", json!([new]))])));
+        folder.sh("diff a b --format json").json()[0]["changes"].as_array().unwrap().len()
+    };
+    let kernel = |status: &str, probed: bool| json!({ "device": "CPU", "status": status, "probed": probed });
+    assert_eq!(changes(kernel("generic", false), kernel("yes", true)), 0);
+    assert_eq!(changes(kernel("generic", false), kernel("refused", true)), 0);
+    assert_eq!(changes(kernel("refused", true), kernel("yes", false)), 0);
+    assert_eq!(changes(kernel("yes", false), kernel("unknown", false)), 0);
+    assert_eq!(changes(kernel("yes", true), kernel("refused", true)), 1);
+    assert_eq!(changes(kernel("yes", false), kernel("refused", false)), 1);
+}
+
+#[test]
+fn a_new_param_with_a_default_loses_nothing() {
+    let mut new = op("Add", json!([{ "device": "CPU", "types": { "Tidx": ["int32"] } }]));
+    new["params"].as_array_mut().unwrap().push(json!({ "name": "Tidx", "default": "int32" }));
+    let folder = Folder::empty()
+        .file("a", artifact("1", json!([op("Add", json!([{ "device": "CPU" }]))])))
+        .file("b", artifact("2", json!([new])));
+    assert_has(&folder.sh("diff a b").ok(), "no changes");
+}
+
+#[test]
+fn a_missing_empty_or_unrelated_file_is_never_no_changes() {
+    let folder = Folder::empty()
+        .file("good.json", ACME)
+        .file("empty.json", "")
+        .file("package.json", "{\"name\": \"x\"}")
+        .file("page.json", "<html>")
+        .file("other.json", ACME.replace("\"Acme\"", "\"Other\""))
+        .file("opless.json", artifact("2", json!([])));
+    for name in ["missing.json", "empty.json", "package.json", "page.json", "other.json", "opless.json"] {
+        assert_has(&folder.run(&["diff", "good.json", name]).refusal(), name);
+    }
+}
+
+#[test]
+fn a_large_diff_fits_in_a_comment_and_says_what_was_cut() {
+    let side = |version: &str, step: usize| {
+        let ops = (0..3000).map(|index| {
+            json!({ "name": format!("Op{index}"), "params": [{ "name": format!("T{index}") }], "kernels": [
+            { "device": "CPU", "types": { format!("T{index}"): [(["int32", "float32"][step])] } }
+        ] })
+        });
+        artifact(version, ops.collect())
+    };
+    let comment =
+        Folder::empty().file("a", side("1", 0)).file("b", side("2", 1)).sh("diff a b --format markdown").stdout;
+    assert!(comment.len() < 65_536);
+    assert_has(&comment, "Support gained: 3000 more rows did not fit.");
+}

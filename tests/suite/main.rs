@@ -1,0 +1,20 @@
+//! The real binary, as users run it: under real mdBook 0.4 and 0.5, and on the command line.
+//!
+//! The tests in `wheels` need frameworks, so they run only with `--ignored`.
+
+mod architecture;
+mod artifacts;
+mod books;
+mod cases;
+mod check;
+mod commands;
+mod errors;
+mod harness;
+mod history;
+mod hostile;
+mod install;
+mod manual;
+mod notes;
+mod pages;
+mod scan;
+mod wheels;
