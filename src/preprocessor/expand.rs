@@ -10,11 +10,12 @@ use crate::render::Format;
 pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<(), Report> {
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
-    let read = |chapter: &&'_ Chapter| chapter.path.as_deref().map_or_else(String::new, pages::slashed);
-    let mut pages: Vec<Page> = chapters
-        .iter()
-        .map(|chapter| Page::new(read(chapter), chapter.source_path.as_deref(), &chapter.content))
-        .collect();
+    // Looking for the first directive is quick, and the rest can be found while the artifacts load.
+    let needs_artifacts = chapters.iter().any(|chapter| page(chapter).has_directives());
+    let (catalog, mut pages) = rayon::join(
+        || needs_artifacts.then(|| data::artifacts_of_book(config)),
+        || chapters.iter().copied().map(page).collect::<Vec<_>>(),
+    );
     let mut report = Report::default();
     if !config.after_links {
         report.0.extend(
@@ -26,20 +27,29 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
     }
 
     let mut outputs = Vec::new();
-    if pages.iter().any(Page::has_directives) {
-        match data::artifacts_of_book(config) {
-            Ok(mut catalog) => {
-                report.0.extend(data::annotate(config, &mut catalog).0);
-                let format = if matches!(renderer, "html" | "epub") { Format::Html } else { Format::Markdown };
-                outputs = Plan::new(config, &catalog, &mut pages).render(&mut pages, Some(format));
-            }
-            Err(Report(problems)) => report.0.extend(problems),
+    match catalog {
+        Some(Ok(mut catalog)) => {
+            report.0.extend(data::annotate(config, &mut catalog).0);
+            let format = if matches!(renderer, "html" | "epub") { Format::Html } else { Format::Markdown };
+            outputs = Plan::new(config, &catalog, &mut pages).render(&mut pages, Some(format));
+            // Freeing it takes a tenth of the run, which nobody need wait for.
+            rayon::spawn(move || drop(catalog));
         }
+        Some(Err(Report(problems))) => report.0.extend(problems),
+        None => {}
     }
     report.0.extend(locate::problems(config, pages));
     report.into_result()?;
     apply(items, &mut outputs.into_iter());
     Ok(())
+}
+
+fn page(chapter: &Chapter) -> Page<'_> {
+    Page::new(
+        chapter.path.as_deref().map_or_else(String::new, pages::slashed),
+        chapter.source_path.as_deref(),
+        &chapter.content,
+    )
 }
 
 fn collect<'b>(items: &'b [BookItem], chapters: &mut Vec<&'b Chapter>) {

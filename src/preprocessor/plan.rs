@@ -70,7 +70,11 @@ impl<'a> Plan<'a> {
             });
             planned.collect()
         };
-        let mut plan = Self { config, selections: pages.iter_mut().map(resolve).collect(), homes: Homes::default() };
+        let mut plan = Self {
+            config,
+            selections: pages.par_iter_mut().with_min_len(64).map(resolve).collect(),
+            homes: Homes::default(),
+        };
         plan.claim_homes(pages);
         if plan.selections.iter().flatten().any(|planned| planned.selection.view == View::Pages) {
             pages.iter().for_each(|page| plan.homes.reserve(&page.path));

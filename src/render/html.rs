@@ -16,6 +16,9 @@ pub struct Assets {
     overview: bool,
 }
 
+/// The browser skips the bodies of an overview that are out of view, which keeps filtering quick.
+const ROWS_PER_BODY: usize = 25;
+
 static STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("table.css"), ""));
 static PROSE_STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("prose.css"), ""));
 static OVERVIEW_STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("overview.css"), ""));
@@ -104,7 +107,10 @@ fn table(html: &mut String, grid: &Grid) {
         );
     }
     html.push_str("</tr></thead><tbody>");
-    for row in &grid.rows {
+    for (index, row) in grid.rows.iter().enumerate() {
+        if index > 0 && index % ROWS_PER_BODY == 0 {
+            html.push_str("</tbody><tbody>");
+        }
         html.push_str("<tr>");
         let (headers, cells) = row.split_at(grid.row_headers);
         headers.iter().for_each(|header| element(html, "<th scope=row>", &header.line, "</th> "));
@@ -172,6 +178,10 @@ fn is_special(c: char) -> bool {
 }
 
 pub fn escape(html: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
+    // Nearly all text is lists of dtypes.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte))) {
+        return html.push_str(text);
+    }
     let mut copied = 0;
     for (at, c) in text.char_indices().filter(|&(_, c)| is_special(c) || is_unprintable(c)) {
         html.push_str(&text[copied..at]);

@@ -16,7 +16,7 @@ addEventListener("DOMContentLoaded", () => {
       groups: groups.map(([state, members]) => ({ ...stateOf(state), dtypes: members.map((index) => dtypes[index]) })),
       partly: partly.map((index) => dtypes[index]),
     }));
-    const rows = [...box.querySelector("tbody").rows].map((element, index) => ({
+    const rows = [...box.querySelectorAll("tbody tr")].map((element, index) => ({
       element,
       name: element.cells[0].textContent,
       param: packedRows[index][0],
@@ -63,6 +63,7 @@ addEventListener("DOMContentLoaded", () => {
       const parts = name.toLowerCase().split(/[\s*]+/);
       controls.state.options[0].text = device || dtype ? "Any that runs" : "Any";
       let shown = 0;
+      const perBody = new Map();
       for (const row of rows) {
         const columns = row.coverage.filter((_, column) => !device || devices[column] === device);
         const supported = !(device || dtype || state) || ((!dtype || row.param) && columns.some((each) => hasState(each, dtype, state)));
@@ -71,7 +72,15 @@ addEventListener("DOMContentLoaded", () => {
         if (row.element.hidden !== hidden) row.element.hidden = hidden;
         if (row.detail) row.detail.hidden = hidden;
         shown += !hidden;
+        perBody.set(row.element.parentNode, (perBody.get(row.element.parentNode) || 0) + !hidden);
       }
+      // A body that was in view while nearly empty would be laid out in full, so those past the first screen sit out one frame.
+      let above = 0;
+      perBody.forEach((visible, body) => {
+        Object.assign(body.style, { containIntrinsicHeight: visible * 2.8 + "em", contentVisibility: above > 50 ? "hidden" : "" });
+        above += visible;
+      });
+      requestAnimationFrame(() => setTimeout(() => perBody.forEach((_, body) => (body.style.contentVisibility = ""))));
       count.value = "Showing " + shown + " of " + rows.length;
     };
 
@@ -84,7 +93,10 @@ addEventListener("DOMContentLoaded", () => {
       apply();
       box.scrollTop = 0;
       const url = new URL(location);
-      for (const [key, control] of Object.entries(controls)) url.searchParams[control.value ? "set" : "delete"](parameter(key), ...(control.value ? [control.value] : []));
+      for (const [key, control] of Object.entries(controls)) {
+        if (control.value) url.searchParams.set(parameter(key), control.value);
+        else url.searchParams.delete(parameter(key));
+      }
       history.replaceState(history.state, "", url);
     });
 
