@@ -141,16 +141,27 @@ impl<'a> Plan<'a> {
     fn run(&self, worker: &mut Worker) -> Result<Vec<Kernel>, Crashed> {
         let Some(recipe) = self.find_recipe(worker)? else { return Ok(Vec::new()) };
         let mut seen = Vec::new();
+        // For each dtype of each param: how many more calls failed for no clear reason than did not.
+        let mut doubts: BTreeMap<(usize, &Name), i32> = BTreeMap::new();
         for (dtypes, kernel) in &self.cases {
             let status = match worker.probe("run", &self.call(dtypes, recipe))? {
-                Outcome::Ran(_) if kernel.status == Status::Generic => Status::Yes,
-                Outcome::Ran(_) => kernel.status,
-                Outcome::Failed(error) if is_about_dtype(&error) => Status::Refused,
-                Outcome::Failed(_) | Outcome::Unbuilt(()) => continue,
+                Outcome::Ran(_) if kernel.status == Status::Generic => Some(Status::Yes),
+                Outcome::Ran(_) => Some(kernel.status),
+                Outcome::Failed(error) => is_about_dtype(&error).then_some(Status::Refused),
+                Outcome::Unbuilt(()) => continue,
             };
-            seen.push(Kernel { types: exactly(&self.op.params, dtypes), status, probed: true, ..(*kernel).clone() });
+            dtypes
+                .iter()
+                .copied()
+                .enumerate()
+                .for_each(|key| *doubts.entry(key).or_default() += if status.is_some() { -1 } else { 1 });
+            seen.extend(status.map(|status| {
+                (dtypes, Kernel { types: exactly(&self.op.params, dtypes), status, probed: true, ..(*kernel).clone() })
+            }));
         }
-        Ok(seen)
+        // A kernel that misreads a dtype runs now and then by luck, which must not change the artifact.
+        seen.retain(|(dtypes, _)| dtypes.iter().copied().enumerate().all(|key| doubts[&key] <= 0));
+        Ok(seen.into_iter().map(|(_, kernel)| kernel).collect())
     }
 
     /// Inputs that run for the op's most ordinary dtypes.
