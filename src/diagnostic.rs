@@ -120,9 +120,8 @@ impl Diagnostic {
     /// A TOML parser's error, at its place in `file`.
     pub fn from_toml(file: SourceFile, message: &str, span: Option<Range<usize>>) -> Self {
         let location = file.locate(span.unwrap_or_default());
-        let curly = location.text.contains(['“', '”', '‘', '’']);
-        let problem = Self::from_serde(message).at(location);
-        if curly { problem.help("TOML takes straight quotes (\"), not curly ones") } else { problem }
+        let help = location.text.chars().find_map(pasted_character_help);
+        help.into_iter().fold(Self::from_serde(message).at(location), Self::help)
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -217,6 +216,15 @@ impl fmt::Display for Report {
 }
 
 impl std::error::Error for Report {}
+
+/// Advice on a character that word processors and web pages put in place of a plain one.
+pub fn pasted_character_help(c: char) -> Option<&'static str> {
+    match c {
+        '“' | '”' | '‘' | '’' => Some("use straight quotes (\"), not curly ones"),
+        '\u{a0}' => Some("this line has a no-break space; use a plain one"),
+        _ => None,
+    }
+}
 
 /// The name in `known` that `typed` most likely misspells.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -103,16 +103,18 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    const TARGETS: [(&str, fn(&str)); 4] = [
+    type Target = fn(&str);
+
+    const TARGETS: [(&str, Target); 4] = [
         ("directive", super::directive),
         ("artifact", super::artifact),
         ("notes", super::notes),
         ("scan", super::scan),
     ];
 
-    fn saved_inputs() -> Vec<(fn(&str), String)> {
+    fn saved_inputs() -> Vec<(Target, String)> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/regressions");
-        let of_target = |(name, run): (&str, fn(&str))| {
+        let of_target = |(name, run): (&str, Target)| {
             fs::read_dir(folder.join(name))
                 .unwrap()
                 .map(move |entry| (run, fs::read_to_string(entry.unwrap().path()).unwrap()))

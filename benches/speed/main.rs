@@ -17,11 +17,13 @@ const BINARY: &str = env!("CARGO_BIN_EXE_mdbook-kernel-support");
 const PASS_THROUGH: &str = "import json, sys; sys.stdout.write(json.dumps(json.load(sys.stdin)[1]))";
 const QUESTIONS: usize = 534_462;
 
+type Section = fn(&Corpus);
+
 fn main() {
     timing::measure_if_asked();
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let tensorflow = Corpus::new(&data("tensorflow-2.22.1.json"), 1);
-    let sections: [(&str, fn(&Corpus)); 4] =
+    let sections: [(&str, Section); 4] =
         [("interfaces", interfaces), ("build", build), ("frameworks", frameworks), ("browser", browser)];
     for (name, section) in sections.into_iter().filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name)) {
         println!("\n## {name}\n");

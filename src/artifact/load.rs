@@ -9,7 +9,7 @@ use serde_json::error::Category;
 
 use super::path::JsonPath;
 use super::{Artifact, Name, SCHEMA_VERSION};
-use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Result, SourceFile, pasted_character_help};
 use crate::files;
 
 impl Artifact {
@@ -116,12 +116,12 @@ fn explain(file: SourceFile, error: &serde_json::Error, key: &str) -> Diagnostic
     if error.classify() != Category::Data {
         let at = end.saturating_sub(1);
         let problem = Diagnostic::error(format!("the artifact is not valid JSON: {message}")).at(file.locate(at..end));
-        return match file.text.get(at..).and_then(|rest| rest.chars().next()) {
-            Some('“' | '”' | '‘' | '’' | '\'') => problem.help("JSON takes straight double quotes (\")"),
-            Some('/' | '#') => problem.help("JSON has no comments"),
-            Some('\u{a0}') => problem.help("this is a no-break space; use a plain one"),
-            _ => problem,
-        };
+        let help = file.text.get(at..).and_then(|rest| match rest.chars().next()? {
+            '\'' => Some("JSON takes double quotes"),
+            '/' | '#' => Some("JSON has no comments"),
+            other => pasted_character_help(other),
+        });
+        return help.into_iter().fold(problem, Diagnostic::help);
     }
     // serde_json stops just after the offending token; a string is worth underlining whole.
     let opening = before.strip_suffix(b"\"").and_then(|inside| memchr::memrchr(b'"', inside));

@@ -9,6 +9,9 @@ use crate::diagnostic::{Diagnostic, Location, SourceFile};
 use crate::directive::{self, Flaw};
 use crate::files;
 
+/// Each problem holds a copy of its line, which may be a whole file.
+const MAX_PER_LINE: usize = 20;
+
 /// The pages' flaws, in order and each once, although a file may be included twice.
 pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
@@ -16,7 +19,11 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
         let source = read_source(config, &page);
         let matched = source.as_ref().map(|source| (source, spans(page.content), spans(&source.text)));
         page.flaws.sort_by_key(|flaw| flaw.span.start);
-        for Flaw { span, problem } in page.flaws {
+        let starts: Vec<usize> = page.flaws.iter().map(|flaw| flaw.span.start).collect();
+        let is_excess = |index: usize| {
+            index >= MAX_PER_LINE && !page.content[starts[index - MAX_PER_LINE]..starts[index]].contains('\n')
+        };
+        for (_, Flaw { span, problem }) in page.flaws.into_iter().enumerate().filter(|(index, _)| !is_excess(*index)) {
             let found = matched.as_ref().and_then(|(source, seen, written)| {
                 Some(locate(config, source, in_source(page.content, seen, &source.text, written, &span)?))
             });

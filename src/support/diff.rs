@@ -85,7 +85,7 @@ impl<'a> Diff<'a> {
             removed: missing_from(new),
             entries: Vec::new(),
         };
-        for op in ids.iter().filter_map(|id| new.op(id, None)) {
+        for op in ids.iter().filter_map(|id| new.op(id, None)).filter(|op| !op.internal) {
             let known = old
                 .newest_opset(op)
                 .zip(new.newest_opset(op))

@@ -25,7 +25,8 @@ tf.constant(1.0)
 NUMBERS = {tf.as_dtype(n).name: n for n in types_pb2.DataType.values() if 0 < n < 100}
 NAMES = {number: name for name, number in NUMBERS.items()}
 OPS = {
-    op.name: op for op in op_def_pb2.OpList.FromString(pywrap_tf_session.TF_GetBuffer(pywrap_tf_session.TF_GetAllOpList())).op
+    op.name: op
+    for op in op_def_pb2.OpList.FromString(pywrap_tf_session.TF_GetBuffer(pywrap_tf_session.TF_GetAllOpList())).op
 }
 
 
@@ -34,7 +35,9 @@ KINDS = {name: {attr.name: attr.type for attr in op.attr} for name, op in OPS.it
 
 def params(op):
     return {
-        attr.name: [NAMES[n] for n in attr.allowed_values.list.type] or list(NUMBERS) for attr in op.attr if "type" in attr.type
+        attr.name: [NAMES[n] for n in attr.allowed_values.list.type] or list(NUMBERS)
+        for attr in op.attr
+        if "type" in attr.type
     }
 
 
@@ -73,7 +76,9 @@ def combinations(op, choices, rng):
     drawn = [[rng.choice(values) for values in choices.values()] for _ in range(SAMPLE)]
     for kernel in sorted(kernels.get_registered_kernels_for_op(op.name).kernel, key=str):
         own = {each.name: [NAMES[n] for n in each.allowed_values.list.type] for each in kernel.constraint}
-        drawn.append([rng.choice([v for v in own.get(name, []) if v in values] or values) for name, values in choices.items()])
+        drawn.append(
+            [rng.choice([v for v in own.get(name, []) if v in values] or values) for name, values in choices.items()]
+        )
     return drawn
 
 
@@ -104,7 +109,9 @@ def answer(questions):
         elif other or allowed.keys() != attrs.keys():
             yield None
         else:
-            valid = all((value[0] if isinstance(value, list) else value) in allowed[name] for name, value in attrs.items())
+            valid = all(
+                (value[0] if isinstance(value, list) else value) in allowed[name] for name, value in attrs.items()
+            )
             yield valid and found(question["op"], question["device"], attrs)
 
 

@@ -40,7 +40,7 @@ fn a_mistake_that_would_make_a_wrong_table_is_refused() {
         ("[\"int32\"] }", "[\"int32\"], \"T\": [\"string\"] }", "duplicate key `T`"),
         ("\"host\"", "\"Host\"", "did you mean `host`?"),
         ("\"Add\"", "\"Add \"", "starts or ends with a space"),
-        ("\"Add\"", "“Add”", "straight double quotes"),
+        ("\"Add\"", "“Add”", "straight quotes"),
         ("\"ops\": [", "\"ops\": [{ \"name\": \"Add\" },", "listed twice"),
         ("\"1.0.0\"", "\"1.0\"", "must be a semver version"),
     ];

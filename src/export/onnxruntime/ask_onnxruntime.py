@@ -20,8 +20,10 @@ def start() -> None:
 
 
 def registry() -> Json:
-    definitions = onnx.defs.get_all_schemas_with_history()
-    has_body = {(d.domain, d.name, d.since_version): d.has_function or d.has_context_dependent_function for d in definitions}
+    definitions: list[Any] = list(onnx.defs.get_all_schemas_with_history())
+    has_body = {
+        (d.domain, d.name, d.since_version): d.has_function or d.has_context_dependent_function for d in definitions
+    }
     return {
         "version": onnxruntime.__version__,
         "providers": onnxruntime.get_available_providers(),
@@ -45,7 +47,10 @@ def registry() -> Json:
                 "params": [(each.type_param_str, each.allowed_type_strs) for each in schema.type_constraints],
                 "inputs": [describe_argument(argument) for argument in schema.inputs],
                 "outputs": [describe_argument(argument) for argument in schema.outputs],
-                "attrs": {name: {"kind": attr.type.name, "required": attr.required} for name, attr in schema.attributes.items()},
+                "attrs": {
+                    name: {"kind": attr.type.name, "required": attr.required}
+                    for name, attr in schema.attributes.items()
+                },
             }
             for schema in state.get_all_operator_schema()
         ],
@@ -56,14 +61,18 @@ def describe_argument(argument: Any) -> Json:
     return {"name": argument.name, "type": argument.typeStr, "optional": argument.option.name == "Optional"}
 
 
-def load(domain: str, op: str, opsets: dict[str, int], inputs: list[str], outputs: list[str], attrs: Json) -> str | None:
+def load(
+    domain: str, op: str, opsets: dict[str, int], inputs: list[str], outputs: list[str], attrs: Json
+) -> str | None:
     """Loads a model of one node on the CPU, and returns the error, if any. An empty type skips an argument."""
     try:
         node = helper.make_node(op, names("x", inputs), names("y", outputs), domain=domain)
         node.attribute.extend(helper.make_attribute(name, attribute(value)) for name, value in attrs.items())
         graph = helper.make_graph([node], "probe", value_infos("x", inputs), value_infos("y", outputs))
         # The oldest IR version with every kind of type, since `onnx` may be newer than the runtime.
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid(*each) for each in opsets.items()], ir_version=8)
+        model = helper.make_model(
+            graph, opset_imports=[helper.make_opsetid(*each) for each in opsets.items()], ir_version=8
+        )
         onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0)
     except Exception as error:  # noqa: BLE001 - the runtime's errors have no common base
         return str(error)
@@ -75,7 +84,11 @@ def names(prefix: str, types: list[str]) -> list[str]:
 
 
 def value_infos(prefix: str, types: list[str]) -> list[Any]:
-    return [helper.make_value_info(name, parse_type(spelling)) for name, spelling in zip(names(prefix, types), types, strict=True) if name]
+    return [
+        helper.make_value_info(name, parse_type(spelling))
+        for name, spelling in zip(names(prefix, types), types, strict=True)
+        if name
+    ]
 
 
 def attribute(value: Any) -> Any:
@@ -83,7 +96,8 @@ def attribute(value: Any) -> Any:
         case {"element_type": name}:
             return element_type(name)
         case {"tensor_of": name}:
-            return helper.make_tensor("value", element_type(name), [1], [b"1" if name == "string" else 1])
+            values: list[Any] = [b"1" if name == "string" else 1]
+            return helper.make_tensor("value", element_type(name), [1], values)
     return value
 
 

@@ -10,8 +10,8 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 # Several workers share a GPU, and the first would take all of its memory.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
+import tensorflow as tf  # isort: skip (if both are missing, the message names this one)
 import numpy as np
-import tensorflow as tf
 from tensorflow.core.framework import node_def_pb2, op_def_pb2, types_pb2
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, execute
@@ -53,7 +53,9 @@ def registry() -> Json:
         "present_devices": [device.device_type for device in tf.config.list_logical_devices()],
         "loaded_devices": [device for device, _ in grown],
         "ops": [describe_op(op) for op in ops.values()],
-        "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernels.get_all_registered_kernels().kernel],
+        "kernels": [
+            describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernels.get_all_registered_kernels().kernel
+        ],
     }
 
 
@@ -193,7 +195,11 @@ def trace_once(example: Any, traced: Any) -> Json:
     nodes += [("called/", node) for function in definition.library.function for node in function.node_def]
     return {
         "nodes": [
-            {"name": place + node.name, "op": node.op, "attrs": {key: values(value) for key, value in node.attr.items()}}
+            {
+                "name": place + node.name,
+                "op": node.op,
+                "attrs": {key: values(value) for key, value in node.attr.items()},
+            }
             for place, node in nodes
         ]
     }

@@ -7,7 +7,8 @@ pub fn tokenize(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let rest = text[end..].trim_start();
         let start = text.len() - rest.len();
         let first = rest.chars().next()?;
-        let word = rest.find(|c: char| !is_word(c) && !(c == '\'' && first.is_ascii_digit())).unwrap_or(rest.len());
+        let continues = |c: char| is_word(c) || (c == '\'' && first.is_ascii_digit());
+        let word = rest.find(|c| !continues(c)).unwrap_or(rest.len());
         end = start
             + match first {
                 'R' if rest.starts_with("R\"") => raw_string_length(rest).unwrap_or(1),
