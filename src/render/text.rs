@@ -1,7 +1,7 @@
 //! Writes a document for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{Attribute, Color, ContentArrangement, Table, presets};
+use comfy_table::{Attribute, Color, ContentArrangement, LineStyle, Table, presets};
 
 use super::document::{Block, Document, Grid, GridKind, Span};
 use super::words::superscript;
@@ -29,11 +29,9 @@ pub fn write(document: &Document) -> String {
 
 fn table(grid: &Grid) -> String {
     let mut table = Table::new();
-    let style =
-        if matches!(grid.kind, GridKind::Overview(_)) { presets::UTF8_FULL_CONDENSED } else { presets::UTF8_FULL };
-    table
-        .load_style(style.with_rounded_corners().with_solid_inner_borders())
-        .set_content_arrangement(ContentArrangement::Dynamic);
+    let ruled = presets::UTF8_FULL.with_rounded_corners().with_solid_inner_borders();
+    let style = if matches!(grid.kind, GridKind::Overview(_)) { ruled.row_separator(LineStyle::none()) } else { ruled };
+    table.load_style(style).set_content_arrangement(ContentArrangement::Dynamic);
     table.set_width(table.width().unwrap_or(DEFAULT_WIDTH)).enforce_styling();
     table.set_header(
         grid.head.iter().map(|spans| comfy_table::Cell::new(cell_text(spans, grid)).add_attribute(Attribute::Bold)),

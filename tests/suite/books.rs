@@ -158,3 +158,10 @@ fn a_build_writes_no_file_of_its_own() {
     book.build(Series::V05);
     assert_eq!(sources(), before);
 }
+
+#[test]
+fn a_code_tag_in_an_attribute_or_never_closed_hides_no_later_directive() {
+    for html in ["<div title=\"<pre>\">x</div>", "<div><code>x</div>", "a <code>x"] {
+        assert_has(&Folder::book(&format!("{html}\n\n{ADD}")).markdown("a.md"), "◐ Host");
+    }
+}

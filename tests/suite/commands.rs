@@ -208,27 +208,3 @@ fn every_command_has_an_example_and_completions() {
         assert_has(&completions, command.rsplit(' ').next().unwrap());
     }
 }
-
-#[cfg(unix)]
-#[test]
-fn a_failed_export_says_why_once_and_leaves_the_old_file() {
-    use std::os::unix::fs::PermissionsExt;
-    let cases = [
-        (None, "cannot run `./python`"),
-        (
-            Some("echo \"ModuleNotFoundError: No module named 'tensorflow'\" >&2; exit 1"),
-            "run `./python -m pip install tensorflow`",
-        ),
-        (Some("kill -SEGV $$"), "crashed while asking TensorFlow (signal: 11 (SIGSEGV)"),
-    ];
-    for (script, advice) in cases {
-        let mut folder = Folder::empty().file("a.json", "old");
-        if let Some(script) = script {
-            folder = folder.file("python", format!("#!/bin/sh\n{script}\n"));
-            std::fs::set_permissions(folder.path("python"), PermissionsExt::from_mode(0o755)).unwrap();
-        }
-        let said = folder.sh("export tensorflow -o a.json --python ./python").refusal();
-        assert_has(&said, advice);
-        assert_eq!((said.matches("error:").count(), folder.read("a.json")), (1, "old".into()));
-    }
-}

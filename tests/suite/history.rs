@@ -150,3 +150,49 @@ fn a_large_diff_fits_in_a_comment_and_says_what_was_cut() {
     assert!(comment.len() < 65_536);
     assert_has(&comment, "Support gained: 3000 more rows did not fit.");
 }
+
+#[test]
+fn a_condition_on_a_new_attribute_loses_nothing_but_one_on_an_old_attribute_does() {
+    let with_mode = |mut op: Value| {
+        op["attrs"] = json!({ "mode": "a" });
+        op
+    };
+    let plain = op("Add", json!([{ "device": "CPU" }]));
+    let conditional = with_mode(op("Add", json!([{ "device": "CPU", "when": { "mode": ["a"] } }])));
+    for (old, code) in [(plain.clone(), 0), (with_mode(plain), 1)] {
+        let folder =
+            Folder::empty().file("a", artifact("1", json!([old]))).file("b", artifact("2", json!([conditional])));
+        assert_eq!(folder.sh("diff a b").code, code);
+    }
+}
+
+#[test]
+fn what_cannot_be_compared_is_named_and_is_no_loss() {
+    let old = artifact("1", json!([op("Add", json!([gpu(&["int32"])]))]));
+    let renamed = old.to_string().replace("\"T\"", "\"U\"").replace("\"CPU\"", "\"NPU\"");
+    let said = Folder::empty().file("a", old).file("b", renamed).sh("diff a b").ok();
+    assert_has(&said, "Only one side has CPU and NPU");
+    assert_has(&said, "Not compared, as their params changed: Add");
+}
+
+#[test]
+fn history_and_diff_compare_like_opsets() {
+    let entry = |from: u32, to: u32, kernels: Value| json!({ "name": "Op", "opsets": { "from": from, "to": to }, "kernels": kernels });
+    let old = artifact("1", json!([entry(1, 21, json!([{ "device": "CPU" }]))]));
+    let new = artifact(
+        "2",
+        json!([entry(1, 21, json!([{ "device": "CPU" }, { "device": "GPU" }])), entry(22, 22, json!([]))]),
+    );
+    let folder = Folder::empty().file("a", old).file("b", new);
+    assert!(!folder.sh("show Op --artifact a --artifact b").ok().contains("since"));
+    assert_has(&folder.sh("show Op opset=9 --artifact a --artifact b").ok(), "since 2");
+    assert_has(&folder.sh("diff a b").ok(), "1 op gained support. Only one side has opset 22");
+}
+
+#[test]
+fn filtered_changes_name_their_dtypes() {
+    assert_has(
+        &three_versions("").sh("show Add view=changes from=2.9 dtypes=float16 --format markdown").ok(),
+        "| `Add` | `T`: float16 | GPU |",
+    );
+}

@@ -9,6 +9,7 @@ mod cases;
 mod check;
 mod commands;
 mod errors;
+mod export;
 mod harness;
 mod history;
 mod hostile;

@@ -129,3 +129,9 @@ fn a_scan_that_finds_nothing_fails_and_keeps_the_old_file() {
     assert_has(&folder.sh("scan a.cc -o a.json --cc no-such-compiler").refusal(), "needs GCC or Clang");
     assert_eq!(folder.read("a.json"), "old");
 }
+
+#[test]
+fn a_macro_without_its_header_leaves_its_files_ops_incomplete() {
+    let code = "REGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, float), K);\nTF_CALL_int32(ONE);";
+    assert_eq!(scanned(code, "--complete").status("a.json", "Op CPU T=int32"), "unknown");
+}

@@ -29,7 +29,7 @@ pub fn all_on_host(
     // An op that only passes lists of tensors to a function ignores its kernel's wishes, and keeps int32 on the host.
     let passes_lists =
         || op.inputs.iter().chain(op.outputs.iter()).all(|(_, dtype)| op.param(dtype).is_some_and(|param| param.list));
-    let is_call = def.is_some_and(OpDef::takes_function) && !op.name.starts_with('_') && passes_lists();
+    let is_call = def.is_some_and(OpDef::takes_function) && !op.internal && passes_lists();
     let mut narrowed = types.clone();
     for (name, type_name) in op.inputs.iter().chain(op.outputs.iter()) {
         let pinned = !is_call && registration.host_memory.contains(name);
