@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::dtypes::DtypeSet;
 
-/// The most steps spent on one diagram: under 0.1 s.
+/// The most steps spent on one diagram: a fraction of a second.
 const MAX_STEPS: usize = 4_000_000;
 
 /// A set of dtypes for each param, and so all their combinations.
