@@ -62,7 +62,11 @@ fn read(markdown: &str, opening: &Opening, context: &Context) -> Result<Directiv
         return Err(Flaw { span: opening.span.clone(), problem });
     }
     let Some(close) = line.find(CLOSE).filter(|&close| !line[..close].contains(OPEN)) else {
-        let problem = Diagnostic::error("this directive is never closed").help("end it with `>>` on the same line");
+        let problem = Diagnostic::error("this directive is never closed").help(if line.len() + 4 > MAX_LENGTH {
+            "it is past the limit of 8 KiB; use a glob in place of many names"
+        } else {
+            "end it with `>>` on the same line"
+        });
         return Err(Flaw { span: opening.span.start..start + line.trim_end().len(), problem });
     };
     // A name may end in `>`, so the last two of a run close the directive.

@@ -18,7 +18,7 @@ fn the_manual_builds_with_a_page_for_every_op_and_no_broken_link() {
 }
 
 #[test]
-fn the_manuals_terminal_sessions_are_true() {
+fn the_manuals_commands_print_what_it_shows() {
     let folder = Folder::empty().file("acme.json", ACME);
     for page in ["sources/own.md", "reference/commands.md"] {
         let text = std::fs::read_to_string(repository().join("book").join(page)).unwrap();
