@@ -32,7 +32,7 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
             report.0.extend(data::annotate(config, &mut catalog).0);
             let format = if matches!(renderer, "html" | "epub") { Format::Html } else { Format::Markdown };
             outputs = Plan::new(config, &catalog, &mut pages).render(&mut pages, Some(format));
-            // Freeing it takes a tenth of the run, which nobody need wait for.
+            // It is many small allocations, and nobody need wait for them to be freed.
             rayon::spawn(move || drop(catalog));
         }
         Some(Err(Report(problems))) => report.0.extend(problems),

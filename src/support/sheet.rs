@@ -24,9 +24,8 @@ impl<'a> Sheet<'a> {
             .map_or_else(|| Axis::union(scope.definitions(id), &scope.framework.dtypes), |axis| vec![axis])
     }
 
-    /// The same, with only the dtypes that the scope asks for.
-    pub fn narrowed_axes(scope: &Scope<'a>, id: &str) -> Result<Vec<Axis<'a>>> {
-        let mut axes = Self::axes(scope, id);
+    /// `axes` with only the dtypes that the scope asks for.
+    pub fn narrowed(scope: &Scope<'a>, id: &str, mut axes: Vec<Axis<'a>>) -> Result<Vec<Axis<'a>>> {
         scope.dtypes.map_or(Ok(()), |wanted| Axis::narrow(&mut axes, wanted)).map_err(|allowed| {
             let allowed = listed(scope.framework.dtypes.names(allowed), "and");
             Diagnostic::error(format!("`{id}` takes none of the dtypes asked for")).help(format!("it takes {allowed}"))

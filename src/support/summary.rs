@@ -40,8 +40,9 @@ impl<'a> Summary<'a> {
     }
 
     pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &'a Name) -> Result<Self> {
-        let main = main_axis(&Sheet::axes(scope, id));
-        let Sheet { axes, cells, is_function } = Sheet::new(scope, columns, id, Sheet::narrowed_axes(scope, id)?)?;
+        let axes = Sheet::axes(scope, id);
+        let main = main_axis(&axes);
+        let Sheet { axes, cells, is_function } = Sheet::new(scope, columns, id, Sheet::narrowed(scope, id, axes)?)?;
         let coverage = (0..columns.len()).map(|column| {
             let mut reached = [DtypeSet::default(); Status::ALL.len()];
             // A dtype that a function does not trace with is no more one of its dtypes than one that an op forbids.

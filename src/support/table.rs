@@ -35,7 +35,7 @@ pub struct Grid<'a> {
 impl<'a> Table<'a> {
     pub fn new(scope: &Scope<'a>, id: &'a Name) -> Result<Self> {
         scope.require_opset(id)?;
-        let axes = Sheet::narrowed_axes(scope, id)?;
+        let axes = Sheet::narrowed(scope, id, Sheet::axes(scope, id))?;
         let columns = scope.columns();
         let Sheet { axes, cells, is_function } = Sheet::new(scope, &columns, id, axes)?;
         let grid = Grid::new(columns, &axes, cells);
