@@ -7,6 +7,9 @@ use mdbook_kernel_support::KernelSupport;
 fn main() -> Result<()> {
     let mut book = MDBook::load(env!("CARGO_MANIFEST_DIR"))?;
     book.with_preprocessor(KernelSupport).build()?;
-    println!("Open {}", book.build_dir_for("html").join("index.html").display());
+    println!(
+        "Open {}",
+        book.build_dir_for("html").join("index.html").display()
+    );
     Ok(())
 }

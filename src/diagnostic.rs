@@ -54,7 +54,9 @@ pub struct SourceFile<'a> {
 impl SourceFile<'_> {
     /// The location of a range of bytes, cut to its first line.
     pub fn locate(&self, span: Range<usize>) -> Location {
-        let start = (0..=span.start.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let start = (0..=span.start.min(self.text.len()))
+            .rfind(|&at| self.text.is_char_boundary(at))
+            .unwrap_or(0);
         let line_start = self.text[..start].rfind('\n').map_or(0, |at| at + 1);
         let text = self.text[line_start..].lines().next().unwrap_or("");
         let from = (start - line_start).min(text.len());
@@ -73,7 +75,12 @@ impl SourceFile<'_> {
 impl Location {
     /// A line of a file whose text is not at hand.
     pub fn line_of(path: &str, line: usize) -> Self {
-        Self { path: path.to_owned(), line, text: String::new(), span: 0..0 }
+        Self {
+            path: path.to_owned(),
+            line,
+            text: String::new(),
+            span: 0..0,
+        }
     }
 
     pub fn column(&self) -> usize {
@@ -104,8 +111,9 @@ impl Diagnostic {
 
     /// Rewords serde's "unknown field `x`, expected one of `a`, `b`" as a message and a suggestion.
     pub fn from_serde(message: &str) -> Self {
-        let unknown =
-            [("unknown field `", "key"), ("unknown variant `", "value")].into_iter().find_map(|(start, noun)| {
+        let unknown = [("unknown field `", "key"), ("unknown variant `", "value")]
+            .into_iter()
+            .find_map(|(start, noun)| {
                 let (typed, known) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
                 Some(
                     Self::error(format!("unknown {noun} `{typed}`"))
@@ -113,7 +121,12 @@ impl Diagnostic {
                 )
             });
         unknown.unwrap_or_else(|| {
-            Self::error(message.trim_end().replace("missing field", "missing key").replace("a sequence", "a list"))
+            Self::error(
+                message
+                    .trim_end()
+                    .replace("missing field", "missing key")
+                    .replace("a sequence", "a list"),
+            )
         })
     }
 
@@ -121,7 +134,8 @@ impl Diagnostic {
     pub fn from_toml(file: SourceFile, message: &str, span: Option<Range<usize>>) -> Self {
         let location = file.locate(span.unwrap_or_default());
         let help = location.text.chars().find_map(pasted_character_help);
-        help.into_iter().fold(Self::from_serde(message).at(location), Self::help)
+        help.into_iter()
+            .fold(Self::from_serde(message).at(location), Self::help)
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -149,7 +163,9 @@ impl Diagnostic {
         let known: Vec<&str> = known.into_iter().collect();
         match closest(typed, known.iter().copied()) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
-            None if (1..=40).contains(&known.len()) => self.help(format!("choose from `{}`", known.join("`, `"))),
+            None if (1..=40).contains(&known.len()) => {
+                self.help(format!("choose from `{}`", known.join("`, `")))
+            }
             None => self,
         }
     }
@@ -170,16 +186,26 @@ impl Diagnostic {
             group = if at.text.is_empty() {
                 group.element(Origin::path(printable(&at.path)).line(at.line))
             } else {
-                let snippet = Snippet::source(&at.text).line_start(at.line).path(printable(&at.path));
+                let snippet = Snippet::source(&at.text)
+                    .line_start(at.line)
+                    .path(printable(&at.path));
                 group.element(snippet.annotation(AnnotationKind::Primary.span(at.span.clone())))
             };
         }
-        group = group.elements(self.cases.iter().map(|case| Level::NOTE.no_name().message(printable(case))));
+        group = group.elements(
+            self.cases
+                .iter()
+                .map(|case| Level::NOTE.no_name().message(printable(case))),
+        );
         for help in &self.help {
             let lines: Vec<Cow<str>> = help.lines().map(printable).collect();
             group = group.element(Level::HELP.message(lines.join("\n")));
         }
-        let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
+        let renderer = if styled {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        };
         renderer.render(&[group])
     }
 }

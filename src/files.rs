@@ -21,7 +21,9 @@ pub fn read(path: &Path) -> Result<String> {
 /// Reads a UTF-8 file of at most 64 MiB.
 pub fn read_verbatim(path: &Path) -> Result<String> {
     let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::InvalidData => Diagnostic::io("read", path, &"it is not UTF-8 text").help("save it as UTF-8"),
+        ErrorKind::InvalidData => {
+            Diagnostic::io("read", path, &"it is not UTF-8 text").help("save it as UTF-8")
+        }
         _ => Diagnostic::io("read", path, &error),
     };
     let file = File::open(path).map_err(failed)?;
@@ -30,10 +32,16 @@ pub fn read_verbatim(path: &Path) -> Result<String> {
     if size <= MAX_FILE_BYTES {
         text.reserve(size as usize + 1);
         // A pipe reports no size.
-        file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text).map_err(failed)?;
+        file.take(MAX_FILE_BYTES + 1)
+            .read_to_string(&mut text)
+            .map_err(failed)?;
     }
     if size.max(text.len() as u64) > MAX_FILE_BYTES {
-        return Err(Diagnostic::io("read", path, &"it is larger than the limit of 64 MiB"));
+        return Err(Diagnostic::io(
+            "read",
+            path,
+            &"it is larger than the limit of 64 MiB",
+        ));
     }
     Ok(text)
 }
@@ -46,7 +54,11 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
             // `/dev/stdout` and its kind must be written to, never renamed over.
             return fs::write(path, text);
         }
-        let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+        let target = if existing.is_some() {
+            fs::canonicalize(path)?
+        } else {
+            std::path::absolute(path)?
+        };
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
         // Made like any new file: a temporary file's default mode would hide it from other users.

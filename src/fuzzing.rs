@@ -8,17 +8,27 @@ use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
 use crate::support::{Catalog, Release, notes};
 
-const SAMPLE: SourceFile = SourceFile { path: "sample", text: include_str!("../book/sources/acme.json") };
+const SAMPLE: SourceFile = SourceFile {
+    path: "sample",
+    text: include_str!("../book/sources/acme.json"),
+};
 
 /// A chapter's text survives, whole and in order, around its directives.
 pub fn directive(chapter: &str) {
-    let file = SourceFile { path: "chapter", text: chapter };
-    let found = directive::find(chapter)
-        .into_iter()
-        .filter_map(|found| found.map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).render(false)).ok());
+    let file = SourceFile {
+        path: "chapter",
+        text: chapter,
+    };
+    let found = directive::find(chapter).into_iter().filter_map(|found| {
+        found
+            .map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).render(false))
+            .ok()
+    });
     let directives: Vec<_> = found.collect();
     for is_html in [true, false] {
-        let outputs = directives.iter().map(|each| (&each.span, &each.placement, "\0".to_owned()));
+        let outputs = directives
+            .iter()
+            .map(|each| (&each.span, &each.placement, "\0".to_owned()));
         let spliced = directive::splice(chapter, is_html, outputs);
         let (mut rest, mut copied) = (spliced.as_str(), 0);
         for each in &directives {
@@ -39,17 +49,25 @@ const LAYOUT: [char; 5] = ['\r', '\n', ' ', '\t', '>'];
 
 fn strip_kept<'a>(spliced: &'a str, kept: &str) -> &'a str {
     let layout_length = |text: &str| text.len() - text.trim_start_matches(LAYOUT).len();
-    let added =
-        (0..=layout_length(spliced)).rfind(|&added| spliced[added..].starts_with(kept)).expect("the text is kept");
+    let added = (0..=layout_length(spliced))
+        .rfind(|&added| spliced[added..].starts_with(kept))
+        .expect("the text is kept");
     &spliced[added + kept.len()..]
 }
 
 /// An artifact is refused, or it can be shown in every way and written back.
 pub fn artifact(text: &str) {
-    match Artifact::parse(SourceFile { path: "artifact", text }) {
+    match Artifact::parse(SourceFile {
+        path: "artifact",
+        text,
+    }) {
         Ok(artifact) => {
             assert_eq!(
-                Artifact::parse(SourceFile { path: "again", text: &artifact.to_json() }).as_ref(),
+                Artifact::parse(SourceFile {
+                    path: "again",
+                    text: &artifact.to_json()
+                })
+                .as_ref(),
                 Ok(&artifact)
             );
             show_all(&catalog_of(artifact));
@@ -61,9 +79,17 @@ pub fn artifact(text: &str) {
 /// Notes are refused, or the tables can show them.
 pub fn notes(text: &str) {
     let mut catalog = catalog_of(Artifact::parse(SAMPLE).expect("the sample is valid"));
-    match notes::attach(&mut catalog, SourceFile { path: "notes", text }) {
+    match notes::attach(
+        &mut catalog,
+        SourceFile {
+            path: "notes",
+            text,
+        },
+    ) {
         Ok(()) => show_all(&catalog),
-        Err(Report(problems)) => problems.iter().for_each(|problem| drop(problem.render(false))),
+        Err(Report(problems)) => problems
+            .iter()
+            .for_each(|problem| drop(problem.render(false))),
     }
 }
 
@@ -73,16 +99,31 @@ pub fn scan(text: &str) {
 }
 
 fn catalog_of(artifact: Artifact) -> Catalog {
-    Catalog::new(vec![Release::new(artifact, "artifact")]).expect("one valid artifact makes a catalog")
+    Catalog::new(vec![Release::new(artifact, "artifact")])
+        .expect("one valid artifact makes a catalog")
 }
 
 fn show_all(catalog: &Catalog) {
     let request = Request::parse("* internal=true", 0).expect("the request is valid");
-    let Ok(selection) = Selection::new(catalog, &request, &[]) else { return };
-    let functions =
-        catalog.frameworks[0].newest().flat_map(|release| &release.artifact.functions).map(|function| &function.name);
-    let pages = selection.ids.iter().copied().chain(functions).filter_map(|id| selection.page(id, &Links::NONE).ok());
-    for document in selection.documents(&Links::NONE).into_iter().flatten().chain(pages) {
+    let Ok(selection) = Selection::new(catalog, &request, &[]) else {
+        return;
+    };
+    let functions = catalog.frameworks[0]
+        .newest()
+        .flat_map(|release| &release.artifact.functions)
+        .map(|function| &function.name);
+    let pages = selection
+        .ids
+        .iter()
+        .copied()
+        .chain(functions)
+        .filter_map(|id| selection.page(id, &Links::NONE).ok());
+    for document in selection
+        .documents(&Links::NONE)
+        .into_iter()
+        .flatten()
+        .chain(pages)
+    {
         let [html, markdown, _] = [Format::Html, Format::Markdown, Format::Text]
             .map(|format| format.write(&document, &mut Assets::default()));
         assert!(

@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 /// `text` with control characters and direction overrides made visible, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_unprintable) { text.chars().map(visible).collect() } else { text.into() }
+    if text.contains(is_unprintable) {
+        text.chars().map(visible).collect()
+    } else {
+        text.into()
+    }
 }
 
 pub fn is_unprintable(c: char) -> bool {
@@ -23,7 +27,9 @@ pub fn visible(c: char) -> char {
 /// Whether two names differ only in letter case, spaces and punctuation: "ONNX Runtime" and "onnxruntime".
 pub fn same_loosely(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
     }
     letters(a).eq(letters(b))
 }

@@ -26,24 +26,45 @@ impl Corpus {
         let text = fs::read_to_string(artifact).unwrap();
         let mut artifact: Value = serde_json::from_str(&text).unwrap();
         let originals = artifact["ops"].as_array().unwrap().clone();
-        for (copy, mut op) in (1..copies).flat_map(|copy| originals.iter().map(move |op| (copy, op.clone()))) {
+        for (copy, mut op) in
+            (1..copies).flat_map(|copy| originals.iter().map(move |op| (copy, op.clone())))
+        {
             op["name"] = format!("{}Copy{copy}", op["name"].as_str().unwrap()).into();
             artifact["ops"].as_array_mut().unwrap().push(op);
         }
         let has_kernel = |op: &&Value| {
-            op["kernels"].as_array().is_some_and(|kernels| kernels.iter().any(|kernel| kernel["status"] != "no"))
+            op["kernels"]
+                .as_array()
+                .is_some_and(|kernels| kernels.iter().any(|kernel| kernel["status"] != "no"))
         };
         let id = |op: &Value| {
-            op["namespace"].as_str().map_or_else(String::new, |namespace| format!("{namespace}::"))
+            op["namespace"]
+                .as_str()
+                .map_or_else(String::new, |namespace| format!("{namespace}::"))
                 + op["name"].as_str().unwrap()
         };
-        let mut ops: Vec<&Value> = artifact["ops"].as_array().unwrap().iter().filter(has_kernel).collect();
+        let mut ops: Vec<&Value> = artifact["ops"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(has_kernel)
+            .collect();
         ops.reverse();
         ops.dedup_by_key(|op| id(op));
         let ids: Vec<String> = ops.iter().map(|op| id(op)).collect();
 
-        let corpus = Self { folder: tempfile::tempdir().unwrap(), pages: ids.len() };
-        corpus.write("kernel-support.json", if copies == 1 { text } else { artifact.to_string() });
+        let corpus = Self {
+            folder: tempfile::tempdir().unwrap(),
+            pages: ids.len(),
+        };
+        corpus.write(
+            "kernel-support.json",
+            if copies == 1 {
+                text
+            } else {
+                artifact.to_string()
+            },
+        );
         corpus.write(
             "book.toml",
             format!(
@@ -53,22 +74,44 @@ impl Corpus {
         );
         corpus.write(
             "src/SUMMARY.md",
-            ids.iter().enumerate().map(|(index, id)| format!("- [{id}](ops/{index}.md)\n")).collect(),
+            ids.iter()
+                .enumerate()
+                .map(|(index, id)| format!("- [{id}](ops/{index}.md)\n"))
+                .collect(),
         );
-        let pages: Vec<String> =
-            ids.iter().map(|id| format!("# {id}\n\nWhat `{id}` computes.\n\n<<#kernel-support {id}>>\n")).collect();
-        pages.iter().enumerate().for_each(|(index, page)| corpus.write(&format!("src/ops/{index}.md"), page.clone()));
+        let pages: Vec<String> = ids
+            .iter()
+            .map(|id| format!("# {id}\n\nWhat `{id}` computes.\n\n<<#kernel-support {id}>>\n"))
+            .collect();
+        pages
+            .iter()
+            .enumerate()
+            .for_each(|(index, page)| corpus.write(&format!("src/ops/{index}.md"), page.clone()));
 
         corpus.write_wire("pages.json", &pages, json!("kernel-support.json"));
         corpus.write_wire("history.json", &pages, json!(data("tensorflow-*.json")));
-        corpus.write_wire("one-page.json", &[pages.join("\n")], json!("kernel-support.json"));
-        corpus.write_wire("generated.json", &["<<#kernel-support * view=pages>>".into()], json!("kernel-support.json"));
+        corpus.write_wire(
+            "one-page.json",
+            &[pages.join("\n")],
+            json!("kernel-support.json"),
+        );
+        corpus.write_wire(
+            "generated.json",
+            &["<<#kernel-support * view=pages>>".into()],
+            json!("kernel-support.json"),
+        );
         corpus.write(
             "questions.jsonl",
-            ops.iter().zip(&ids).flat_map(|(op, id)| (0..100).map(move |turn| question(op, id, turn))).collect(),
+            ops.iter()
+                .zip(&ids)
+                .flat_map(|(op, id)| (0..100).map(move |turn| question(op, id, turn)))
+                .collect(),
         );
         for (index, names) in ids.chunks(10).enumerate() {
-            corpus.write(&format!("sources/{index}.cc"), names.iter().map(|name| registrations(name)).collect());
+            corpus.write(
+                &format!("sources/{index}.cc"),
+                names.iter().map(|name| registrations(name)).collect(),
+            );
         }
         corpus
     }
@@ -97,14 +140,30 @@ impl Corpus {
 
     /// The same book with the plugin's output in its sources, and no plugin.
     pub fn pasted(&self) -> TempDir {
-        let (folder, book) = (tempfile::tempdir().unwrap(), MDBook::load(self.root()).unwrap());
+        let (folder, book) = (
+            tempfile::tempdir().unwrap(),
+            MDBook::load(self.root()).unwrap(),
+        );
         let (expanded, _) = book
-            .preprocess_book(&mdbook_driver::builtin_renderers::CmdRenderer::new("html".into(), String::new()))
+            .preprocess_book(&mdbook_driver::builtin_renderers::CmdRenderer::new(
+                "html".into(),
+                String::new(),
+            ))
             .unwrap();
         expanded.chapters().for_each(|chapter| {
-            write(&folder.path().join("src").join(chapter.path.as_ref().unwrap()), &chapter.content)
+            write(
+                &folder
+                    .path()
+                    .join("src")
+                    .join(chapter.path.as_ref().unwrap()),
+                &chapter.content,
+            )
         });
-        fs::copy(self.root().join("src/SUMMARY.md"), folder.path().join("src/SUMMARY.md")).unwrap();
+        fs::copy(
+            self.root().join("src/SUMMARY.md"),
+            folder.path().join("src/SUMMARY.md"),
+        )
+        .unwrap();
         folder
     }
 }
@@ -115,8 +174,11 @@ fn write(path: &Path, text: &str) {
 }
 
 fn question(op: &Value, id: &str, turn: usize) -> String {
-    let dtype =
-        |param: &Value| param["types"].as_array().map_or(json!("float32"), |types| types[turn % types.len()].clone());
+    let dtype = |param: &Value| {
+        param["types"]
+            .as_array()
+            .map_or(json!("float32"), |types| types[turn % types.len()].clone())
+    };
     let attrs: Value = op["params"]
         .as_array()
         .into_iter()

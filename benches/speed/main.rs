@@ -14,18 +14,28 @@ use corpus::{Corpus, data, repository};
 use timing::{Sample, in_turn, once, run};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mdbook-kernel-support");
-const PASS_THROUGH: &str = "import json, sys; sys.stdout.write(json.dumps(json.load(sys.stdin)[1]))";
+const PASS_THROUGH: &str =
+    "import json, sys; sys.stdout.write(json.dumps(json.load(sys.stdin)[1]))";
 const QUESTIONS: usize = 534_462;
 
 type Section = fn(&Corpus);
 
 fn main() {
     timing::measure_if_asked();
-    let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let only = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'));
     let tensorflow = Corpus::new(&data("tensorflow-2.22.1.json"), 1);
-    let sections: [(&str, Section); 4] =
-        [("interfaces", interfaces), ("build", build), ("frameworks", frameworks), ("browser", browser)];
-    for (name, section) in sections.into_iter().filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name)) {
+    let sections: [(&str, Section); 4] = [
+        ("interfaces", interfaces),
+        ("build", build),
+        ("frameworks", frameworks),
+        ("browser", browser),
+    ];
+    for (name, section) in sections
+        .into_iter()
+        .filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name))
+    {
         println!("\n## {name}\n");
         section(&tensorflow);
     }
@@ -33,12 +43,17 @@ fn main() {
 
 fn tool(corpus: &Corpus, line: &str) -> Command {
     let mut command = Command::new(BINARY);
-    command.args(line.split_whitespace()).current_dir(corpus.root());
+    command
+        .args(line.split_whitespace())
+        .current_dir(corpus.root());
     command
 }
 
 fn ratio(work: &str, against: &str, [ours, theirs]: [Sample; 2]) {
-    println!("| {work} | {ours} | {against} | {theirs} | {:.3} |", ours.seconds / theirs.seconds);
+    println!(
+        "| {work} | {ours} | {against} | {theirs} | {:.3} |",
+        ours.seconds / theirs.seconds
+    );
 }
 
 fn ratio_header() {
@@ -47,8 +62,10 @@ fn ratio_header() {
 
 fn interfaces(tensorflow: &Corpus) {
     let small = Corpus::new(&repository().join("book/sources/acme.json"), 1);
-    let (onnx, tenfold) =
-        (Corpus::new(&data("onnxruntime-1.32.0.json"), 1), Corpus::new(&data("tensorflow-2.22.1.json"), 10));
+    let (onnx, tenfold) = (
+        Corpus::new(&data("onnxruntime-1.32.0.json"), 1),
+        Corpus::new(&data("tensorflow-2.22.1.json"), 10),
+    );
     let corpora = [&small, tensorflow, &onnx, &tenfold];
     println!(
         "| | One op | TensorFlow | ONNX Runtime | 10 × TensorFlow | Growth in time, memory |\n|---|---|---|---|---|---|"
@@ -60,16 +77,35 @@ fn interfaces(tensorflow: &Corpus) {
         ("`show Add`", "show Add", None),
         ("`show '*'`", "show *", None),
         ("`query`", "query Add --device CPU T=float32", None),
-        ("`query --batch`, 100 for each op", "query --batch", Some("questions.jsonl")),
-        ("`diff`", "diff kernel-support.json kernel-support.json", None),
+        (
+            "`query --batch`, 100 for each op",
+            "query --batch",
+            Some("questions.jsonl"),
+        ),
+        (
+            "`diff`",
+            "diff kernel-support.json kernel-support.json",
+            None,
+        ),
         ("`check`", "check", None),
-        ("`scan`, 25 kernels for each op", "scan sources -o scanned.json", None),
+        (
+            "`scan`, 25 kernels for each op",
+            "scan sources -o scanned.json",
+            None,
+        ),
     ];
     for (name, line, input) in rows {
         let runs = if line.starts_with("scan") { 1 } else { 7 };
         let samples = in_turn(
             runs,
-            corpora.map(|corpus| move || run(tool(corpus, line), input.map(|name| corpus.root().join(name)))),
+            corpora.map(|corpus| {
+                move || {
+                    run(
+                        tool(corpus, line),
+                        input.map(|name| corpus.root().join(name)),
+                    )
+                }
+            }),
         );
         let (one, ten) = (samples[1], samples[3]);
         println!(
@@ -98,7 +134,11 @@ fn build(tensorflow: &Corpus) {
         in_turn::<2, &dyn Fn() -> Sample>(31, [&plugin, &pass_through]),
     );
     let history = || run(tool(tensorflow, ""), input("history.json"));
-    ratio("The same with four versions", "One version", in_turn::<2, &dyn Fn() -> Sample>(15, [&history, &plugin]));
+    ratio(
+        "The same with four versions",
+        "One version",
+        in_turn::<2, &dyn Fn() -> Sample>(15, [&history, &plugin]),
+    );
 
     let pasted = tensorflow.pasted();
     let mdbook = |root: &Path| {
@@ -111,10 +151,34 @@ fn build(tensorflow: &Corpus) {
         in_turn(9, [mdbook(tensorflow.root()), mdbook(pasted.path())]),
     );
 
-    let (old, new) = (data("tensorflow-2.16.2.json"), data("tensorflow-2.22.1.json"));
-    let [diff] = in_turn(9, [|| run(command(BINARY, &["diff", old.to_str().unwrap(), new.to_str().unwrap()]), None)]);
-    let [check] = in_turn(9, [|| run(command(BINARY, &["check", repository().to_str().unwrap()]), None)]);
-    println!("| `diff` of 2.16.2 and 2.22.1 | {diff} | | | |\n| `check` on this manual | {check} | | | |");
+    let (old, new) = (
+        data("tensorflow-2.16.2.json"),
+        data("tensorflow-2.22.1.json"),
+    );
+    let [diff] = in_turn(
+        9,
+        [|| {
+            run(
+                command(
+                    BINARY,
+                    &["diff", old.to_str().unwrap(), new.to_str().unwrap()],
+                ),
+                None,
+            )
+        }],
+    );
+    let [check] = in_turn(
+        9,
+        [|| {
+            run(
+                command(BINARY, &["check", repository().to_str().unwrap()]),
+                None,
+            )
+        }],
+    );
+    println!(
+        "| `diff` of 2.16.2 and 2.22.1 | {diff} | | | |\n| `check` on this manual | {check} | | | |"
+    );
 }
 
 fn frameworks(tensorflow: &Corpus) {
@@ -123,15 +187,36 @@ fn frameworks(tensorflow: &Corpus) {
     };
     ratio_header();
     let oracle = repository().join("tests/oracles/lookups.py");
-    let asked = command(&python, &[oracle.to_str().unwrap(), "ask"]).output().unwrap().stdout;
+    let asked = command(&python, &[oracle.to_str().unwrap(), "ask"])
+        .output()
+        .unwrap()
+        .stdout;
     let lines: Vec<&[u8]> = asked.split_inclusive(|&byte| byte == b'\n').collect();
     let file = |name: &str, count: usize| {
-        fs::write(tensorflow.root().join(name), lines.iter().cycle().take(count).copied().collect::<Vec<_>>().concat())
-            .unwrap();
+        fs::write(
+            tensorflow.root().join(name),
+            lines
+                .iter()
+                .cycle()
+                .take(count)
+                .copied()
+                .collect::<Vec<_>>()
+                .concat(),
+        )
+        .unwrap();
         Some(tensorflow.root().join(name))
     };
-    let (none, one, all) = (file("none.jsonl", 0), file("one.jsonl", 1), file("all.jsonl", QUESTIONS));
-    let look_up = |input: &Option<_>| run(command(&python, &[oracle.to_str().unwrap(), "look-up"]), input.clone());
+    let (none, one, all) = (
+        file("none.jsonl", 0),
+        file("one.jsonl", 1),
+        file("all.jsonl", QUESTIONS),
+    );
+    let look_up = |input: &Option<_>| {
+        run(
+            command(&python, &[oracle.to_str().unwrap(), "look-up"]),
+            input.clone(),
+        )
+    };
     let query = || run(tool(tensorflow, "query Add --device GPU T=int32"), None);
     ratio(
         "`query`",
@@ -139,14 +224,29 @@ fn frameworks(tensorflow: &Corpus) {
         in_turn::<2, &dyn Fn() -> Sample>(5, [&query, &|| look_up(&one)]),
     );
     let batch = || run(tool(tensorflow, "query --batch"), all.clone());
-    let [ours, theirs, import] = in_turn::<3, &dyn Fn() -> Sample>(3, [&batch, &|| look_up(&all), &|| look_up(&none)]);
+    let [ours, theirs, import] =
+        in_turn::<3, &dyn Fn() -> Sample>(3, [&batch, &|| look_up(&all), &|| look_up(&none)]);
     ratio(
         &format!("`query --batch`, {QUESTIONS} questions"),
         "TensorFlow's lookup, less its import",
-        [ours, Sample { seconds: theirs.seconds - import.seconds, ..theirs }],
+        [
+            ours,
+            Sample {
+                seconds: theirs.seconds - import.seconds,
+                ..theirs
+            },
+        ],
     );
 
-    let export = |line: &str| run(tool(tensorflow, &format!("export {line} -o exported.json --python {python}")), None);
+    let export = |line: &str| {
+        run(
+            tool(
+                tensorflow,
+                &format!("export {line} -o exported.json --python {python}"),
+            ),
+            None,
+        )
+    };
     let import = || run(command(&python, &["-c", "import tensorflow"]), None);
     ratio(
         "`export tensorflow --no-probe`",
@@ -170,7 +270,9 @@ fn browser(_: &Corpus) {
                 .success()
         );
     } else {
-        println!("Left out: run `npm ci` in tests/browser, and put chromium and mdbook on the PATH.");
+        println!(
+            "Left out: run `npm ci` in tests/browser, and put chromium and mdbook on the PATH."
+        );
     }
 }
 

@@ -26,9 +26,16 @@ const FAMILIAR: &[(&str, &[&str])] = &[
 /// A dtype with no familiar name comes back in lower case, less those decorations.
 pub fn normalize(spelling: &str) -> Name {
     let lower = spelling.trim().to_lowercase();
-    let bare = lower.strip_prefix("tensor(").and_then(|inner| inner.strip_suffix(')')).unwrap_or(&lower);
+    let bare = lower
+        .strip_prefix("tensor(")
+        .and_then(|inner| inner.strip_suffix(')'))
+        .unwrap_or(&lower);
     let bare = bare.strip_prefix("dt_").unwrap_or(bare);
-    FAMILIAR.iter().find(|(_, others)| others.contains(&bare)).map_or(bare, |(name, _)| name).into()
+    FAMILIAR
+        .iter()
+        .find(|(_, others)| others.contains(&bare))
+        .map_or(bare, |(name, _)| name)
+        .into()
 }
 
 pub fn is_familiar(name: &str) -> bool {
@@ -38,10 +45,24 @@ pub fn is_familiar(name: &str) -> bool {
 /// Sorts familiar dtypes first, then the rest by family and width, then containers such as `seq(int8)`.
 pub fn sort(dtypes: &mut [Name]) {
     dtypes.sort_by_cached_key(|name| {
-        let innermost = name.rsplit('(').next().unwrap_or(name).trim_end_matches(')');
+        let innermost = name
+            .rsplit('(')
+            .next()
+            .unwrap_or(name)
+            .trim_end_matches(')');
         let wrapper = name.rfind('(').map(|at| Name::from(&name[..at]));
-        let rank = FAMILIAR.iter().position(|(familiar, _)| *familiar == innermost).unwrap_or(FAMILIAR.len());
+        let rank = FAMILIAR
+            .iter()
+            .position(|(familiar, _)| *familiar == innermost)
+            .unwrap_or(FAMILIAR.len());
         let family = Name::from(innermost.trim_end_matches(|c: char| c.is_ascii_digit()));
-        (wrapper, rank, Name::from(family.replace("uint", "int")), family, name.len(), name.clone())
+        (
+            wrapper,
+            rank,
+            Name::from(family.replace("uint", "int")),
+            family,
+            name.len(),
+            name.clone(),
+        )
     });
 }

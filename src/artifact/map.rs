@@ -20,7 +20,9 @@ pub struct Map<V>(pub Vec<(Name, V)>);
 
 impl<V> Map<V> {
     pub fn get(&self, key: &str) -> Option<&V> {
-        self.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, (Name, V)> {
@@ -76,7 +78,9 @@ impl<'de, V: Deserialize<'de>> Visitor<'de> for Entries<V> {
                 return Err(A::Error::custom(format_args!("duplicate key `{key}`")));
             }
             if map.0.len() == MAX_KEYS {
-                return Err(A::Error::custom(format_args!("more than the limit of {MAX_KEYS} keys")));
+                return Err(A::Error::custom(format_args!(
+                    "more than the limit of {MAX_KEYS} keys"
+                )));
             }
             map.0.push((key, entries.next_value()?));
         }

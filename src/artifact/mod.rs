@@ -27,7 +27,10 @@ pub const SCHEMA_VERSION: semver::Version = semver::Version::new(1, 0, 0);
 
 /// The kernels of one build of one version of one framework.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "an artifact: an object with `schema_version`, `source`, `devices` and `ops`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an artifact: an object with `schema_version`, `source`, `devices` and `ops`"
+)]
 #[schemars(title = "mdbook-kernel-support artifact")]
 pub struct Artifact {
     /// Where an editor finds this schema. Ignored.
@@ -52,7 +55,10 @@ pub struct Artifact {
 
 /// What the artifact describes, and how the data was captured.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "an object with `framework` and `version`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with `framework` and `version`"
+)]
 pub struct Source {
     /// The framework's name, as readers know it.
     pub framework: Name,
@@ -91,7 +97,10 @@ pub struct Device {
 
 /// An op's definition and kernels.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "an op: an object with `name` and `kernels`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an op: an object with `name` and `kernels`"
+)]
 pub struct Op {
     /// The op's name.
     pub name: Name,
@@ -128,7 +137,9 @@ pub struct Op {
 }
 
 /// A range of opsets, both ends included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Opsets {
     /// The first opset.
@@ -139,7 +150,10 @@ pub struct Opsets {
 
 /// A type param of an op.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a param, such as {\"name\": \"T\", \"types\": [\"float32\"]}")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a param, such as {\"name\": \"T\", \"types\": [\"float32\"]}"
+)]
 pub struct Param {
     /// The param's name.
     pub name: Name,
@@ -156,7 +170,10 @@ pub struct Param {
 
 /// The answer for some combinations of dtypes on one device.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a kernel, such as {\"device\": \"CPU\"}")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a kernel, such as {\"device\": \"CPU\"}"
+)]
 pub struct Kernel {
     /// A device's id.
     pub device: Name,
@@ -183,7 +200,9 @@ pub struct Kernel {
 }
 
 /// The value of an attribute that is not a type.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(untagged, expecting = "expected a string, an integer or a boolean")]
 pub enum Scalar {
     Text(Name),
@@ -192,7 +211,9 @@ pub enum Scalar {
 }
 
 /// A line of the framework's source code.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct SourceLine {
     /// The path from the repository's root, with forward slashes.
@@ -244,7 +265,12 @@ impl Use {
 impl Artifact {
     /// An artifact of the current format with no ops yet.
     pub fn new(source: Source, devices: Vec<Device>) -> Self {
-        Self { schema_version: SCHEMA_VERSION.to_string().into(), source, devices, ..Self::default() }
+        Self {
+            schema_version: SCHEMA_VERSION.to_string().into(),
+            source,
+            devices,
+            ..Self::default()
+        }
     }
 
     /// The format's JSON Schema.
@@ -268,7 +294,11 @@ impl Artifact {
 
     /// An op counts once, however many entries it has.
     pub fn op_count(&self) -> usize {
-        self.ops.iter().map(|op| self.id_of(op)).collect::<std::collections::HashSet<_>>().len()
+        self.ops
+            .iter()
+            .map(|op| self.id_of(op))
+            .collect::<std::collections::HashSet<_>>()
+            .len()
     }
 
     /// The dtypes that `param` may take.
@@ -279,17 +309,31 @@ impl Artifact {
     /// Every dtype that the framework has, with repeats, the declared ones first.
     pub fn all_dtypes(&self) -> impl Iterator<Item = &Name> {
         // Validation has made sure that a declared list covers the rest.
-        let (ops, functions) =
-            if self.dtypes.is_empty() { (&self.ops[..], &self.functions[..]) } else { (&[][..], &[][..]) };
-        let of_params = ops.iter().flat_map(|op| &op.params).flat_map(|param| param.types.iter().flatten());
-        let of_functions = functions.iter().flat_map(|function| function.dtypes.iter().chain(&function.untraced));
+        let (ops, functions) = if self.dtypes.is_empty() {
+            (&self.ops[..], &self.functions[..])
+        } else {
+            (&[][..], &[][..])
+        };
+        let of_params = ops
+            .iter()
+            .flat_map(|op| &op.params)
+            .flat_map(|param| param.types.iter().flatten());
+        let of_functions = functions
+            .iter()
+            .flat_map(|function| function.dtypes.iter().chain(&function.untraced));
         self.dtypes.iter().chain(of_params).chain(of_functions)
     }
 }
 
 impl Device {
     pub fn new(id: impl Into<Name>) -> Self {
-        Self { id: id.into(), label: None, complete: true, hidden: false, fallback: None }
+        Self {
+            id: id.into(),
+            label: None,
+            complete: true,
+            hidden: false,
+            fallback: None,
+        }
     }
 
     pub fn label(&self) -> &str {
@@ -298,7 +342,11 @@ impl Device {
 
     /// The answer when no kernel matches.
     pub fn unmatched(&self) -> Status {
-        if self.complete { Status::No } else { Status::Unknown }
+        if self.complete {
+            Status::No
+        } else {
+            Status::Unknown
+        }
     }
 }
 
@@ -332,7 +380,9 @@ impl fmt::Display for Opsets {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.framework, self.version)?;
-        self.build.iter().try_for_each(|build| write!(f, ", {build} build"))
+        self.build
+            .iter()
+            .try_for_each(|build| write!(f, ", {build} build"))
     }
 }
 

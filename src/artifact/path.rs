@@ -37,12 +37,12 @@ impl JsonPath {
         let mut value = json;
         for step in &self.0 {
             let child = match step {
-                Step::Key(key) => {
-                    serde_json::from_str::<Map<&RawValue>>(value).ok().and_then(|map| map.get(key).copied())
-                }
-                Step::Index(at) => {
-                    serde_json::from_str::<Vec<&RawValue>>(value).ok().and_then(|list| list.get(*at).copied())
-                }
+                Step::Key(key) => serde_json::from_str::<Map<&RawValue>>(value)
+                    .ok()
+                    .and_then(|map| map.get(key).copied()),
+                Step::Index(at) => serde_json::from_str::<Vec<&RawValue>>(value)
+                    .ok()
+                    .and_then(|list| list.get(*at).copied()),
             };
             let Some(child) = child else { break };
             value = child.get();
@@ -54,10 +54,13 @@ impl JsonPath {
 
 impl fmt::Display for JsonPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(depth, step)| match step {
-            Step::Key(key) if depth == 0 => write!(f, "{key}"),
-            Step::Key(key) => write!(f, ".{key}"),
-            Step::Index(index) => write!(f, "[{index}]"),
-        })
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(depth, step)| match step {
+                Step::Key(key) if depth == 0 => write!(f, "{key}"),
+                Step::Key(key) => write!(f, ".{key}"),
+                Step::Index(index) => write!(f, "[{index}]"),
+            })
     }
 }

@@ -28,15 +28,25 @@ impl Artifact {
             ("version", Some(&source.version)),
             ("build", source.build.as_ref()),
         ] {
-            name.map_or(Ok(()), |name| check_name(name, || JsonPath::root("source").key(key)))?;
+            name.map_or(Ok(()), |name| {
+                check_name(name, || JsonPath::root("source").key(key))
+            })?;
         }
         self.check_devices()?;
-        check_distinct(self.dtypes.iter(), "dtype", |at| JsonPath::root("dtypes").index(at))?;
-        let validator = Validator { artifact: self, dtypes: self.all_dtypes().map(Name::as_str).collect() };
+        check_distinct(self.dtypes.iter(), "dtype", |at| {
+            JsonPath::root("dtypes").index(at)
+        })?;
+        let validator = Validator {
+            artifact: self,
+            dtypes: self.all_dtypes().map(Name::as_str).collect(),
+        };
         if validator.dtypes.len() > MAX_DTYPES {
             return fail(
                 JsonPath::root("dtypes"),
-                format!("{} dtypes are more than the limit of {MAX_DTYPES}", validator.dtypes.len()),
+                format!(
+                    "{} dtypes are more than the limit of {MAX_DTYPES}",
+                    validator.dtypes.len()
+                ),
             );
         }
 
@@ -55,30 +65,51 @@ impl Artifact {
             if earlier.len() == MAX_ENTRIES {
                 return fail(
                     path().key("name"),
-                    format!("`{}` has more than the limit of {MAX_ENTRIES} entries", op.name),
+                    format!(
+                        "`{}` has more than the limit of {MAX_ENTRIES} entries",
+                        op.name
+                    ),
                 );
             }
             earlier.push(op);
         }
         let path = |at| JsonPath::root("functions").index(at);
-        check_distinct(self.functions.iter().map(|function| &function.name), "function", |at| path(at).key("name"))?;
+        check_distinct(
+            self.functions.iter().map(|function| &function.name),
+            "function",
+            |at| path(at).key("name"),
+        )?;
         self.functions
             .iter()
             .enumerate()
-            .try_for_each(|(at, function)| validator.check_function(function, &entries, &|| path(at)))
+            .try_for_each(|(at, function)| {
+                validator.check_function(function, &entries, &|| path(at))
+            })
     }
 
     fn check_devices(&self) -> Checked {
         if !(1..=MAX_DEVICES).contains(&self.devices.len()) {
-            return fail(JsonPath::root("devices"), format!("an artifact needs from 1 to {MAX_DEVICES} devices"));
+            return fail(
+                JsonPath::root("devices"),
+                format!("an artifact needs from 1 to {MAX_DEVICES} devices"),
+            );
         }
         let path = |at| JsonPath::root("devices").index(at);
-        check_distinct(self.devices.iter().map(|device| &device.id), "device", |at| path(at).key("id"))?;
+        check_distinct(
+            self.devices.iter().map(|device| &device.id),
+            "device",
+            |at| path(at).key("id"),
+        )?;
         for (at, device) in self.devices.iter().enumerate() {
-            device.fallback.iter().try_for_each(|id| self.check_device(id, || path(at).key("fallback")))?;
+            device
+                .fallback
+                .iter()
+                .try_for_each(|id| self.check_device(id, || path(at).key("fallback")))?;
         }
         let mut probed = self.source.probed.iter().enumerate();
-        probed.try_for_each(|(at, id)| self.check_device(id, || JsonPath::root("source").key("probed").index(at)))
+        probed.try_for_each(|(at, id)| {
+            self.check_device(id, || JsonPath::root("source").key("probed").index(at))
+        })
     }
 
     fn check_device(&self, id: &str, path: impl Fn() -> JsonPath) -> Checked {
@@ -86,7 +117,10 @@ impl Artifact {
             return Ok(());
         }
         let problem = Diagnostic::error(format!("the device `{id}` is not in `devices`"));
-        Err((path(), problem.suggest(id, self.devices.iter().map(|device| device.id.as_str()))))
+        Err((
+            path(),
+            problem.suggest(id, self.devices.iter().map(|device| device.id.as_str())),
+        ))
     }
 }
 
@@ -104,43 +138,68 @@ impl Validator<'_> {
         if op.params.len() > MAX_PARAMS {
             return fail(
                 path().key("params"),
-                format!("`{}` has {} params, more than the limit of {MAX_PARAMS}", op.name, op.params.len()),
+                format!(
+                    "`{}` has {} params, more than the limit of {MAX_PARAMS}",
+                    op.name,
+                    op.params.len()
+                ),
             );
         }
         for (index, param) in op.params.iter().enumerate() {
             let path = || path().key("params").index(index);
             check_name(&param.name, || path().key("name"))?;
-            if op.params[..index].iter().any(|earlier| earlier.name == param.name) {
-                return fail(path().key("name"), format!("the param `{}` is listed twice", param.name));
+            if op.params[..index]
+                .iter()
+                .any(|earlier| earlier.name == param.name)
+            {
+                return fail(
+                    path().key("name"),
+                    format!("the param `{}` is listed twice", param.name),
+                );
             }
             let allowed = self.artifact.allowed(param);
             if allowed.is_empty() {
-                let problem = Diagnostic::error(format!("the param `{}` allows no dtype", param.name));
+                let problem =
+                    Diagnostic::error(format!("the param `{}` allows no dtype", param.name));
                 return Err((
                     path(),
                     problem.help("list its `types`, or leave them out and list the framework's `dtypes` at the top"),
                 ));
             }
-            self.check_dtypes(param.types.as_deref().unwrap_or_default(), || path().key("types"))?;
-            if let Some(default) = param.default.as_ref().filter(|default| !allowed.contains(default)) {
-                return fail(path().key("default"), format!("the default `{default}` is not among the param's types"));
+            self.check_dtypes(param.types.as_deref().unwrap_or_default(), || {
+                path().key("types")
+            })?;
+            if let Some(default) = param
+                .default
+                .as_ref()
+                .filter(|default| !allowed.contains(default))
+            {
+                return fail(
+                    path().key("default"),
+                    format!("the default `{default}` is not among the param's types"),
+                );
             }
         }
-        op.kernels
-            .iter()
-            .enumerate()
-            .try_for_each(|(at, kernel)| self.check_kernel(op, kernel, &|| path().key("kernels").index(at)))
+        op.kernels.iter().enumerate().try_for_each(|(at, kernel)| {
+            self.check_kernel(op, kernel, &|| path().key("kernels").index(at))
+        })
     }
 
     fn check_kernel(&self, op: &Op, kernel: &Kernel, path: &dyn Fn() -> JsonPath) -> Checked {
-        self.artifact.check_device(&kernel.device, || path().key("device"))?;
+        self.artifact
+            .check_device(&kernel.device, || path().key("device"))?;
         for (name, dtypes) in kernel.types.iter() {
             let path = || path().key("types").key(name);
-            let Some(param) = op.param(name) else { return Err((path(), no_such_param(op, name))) };
+            let Some(param) = op.param(name) else {
+                return Err((path(), no_such_param(op, name)));
+            };
             // For a list, this is the kernel of the empty list.
             if dtypes.is_empty() && !param.list {
                 let problem = Diagnostic::error("an empty list of dtypes matches nothing");
-                return Err((path(), problem.help(format!("to match any dtype, leave `{name}` out"))));
+                return Err((
+                    path(),
+                    problem.help(format!("to match any dtype, leave `{name}` out")),
+                ));
             }
             if self.artifact.dtypes.is_empty() {
                 check_spelling(dtypes, self.artifact.allowed(param), path)?;
@@ -155,7 +214,10 @@ impl Validator<'_> {
                     format!("`{name}` is a type param, so it belongs in `types`"),
                 );
             } else if values.is_empty() {
-                return fail(path().key("when").key(name), "an empty list of values matches nothing".into());
+                return fail(
+                    path().key("when").key(name),
+                    "an empty list of values matches nothing".into(),
+                );
             }
         }
         Ok(())
@@ -168,7 +230,10 @@ impl Validator<'_> {
                 let problem = Diagnostic::error(format!("the dtype `{name}` is not in `dtypes`"));
                 return Err((
                     path().index(at),
-                    problem.suggest(&dtype::normalize(name), self.artifact.dtypes.iter().map(Name::as_str)),
+                    problem.suggest(
+                        &dtype::normalize(name),
+                        self.artifact.dtypes.iter().map(Name::as_str),
+                    ),
                 ));
             }
         }
@@ -182,7 +247,13 @@ impl Validator<'_> {
         path: &dyn Fn() -> JsonPath,
     ) -> Checked {
         if ops.contains_key(&function.name) {
-            return fail(path().key("name"), format!("`{}` is the name of both an op and a function", function.name));
+            return fail(
+                path().key("name"),
+                format!(
+                    "`{}` is the name of both an op and a function",
+                    function.name
+                ),
+            );
         }
         self.check_dtypes(&function.dtypes, || path().key("dtypes"))?;
         self.check_dtypes(&function.untraced, || path().key("untraced"))?;
@@ -195,8 +266,14 @@ impl Validator<'_> {
                     problem.suggest(op, self.artifact.ops.iter().map(|op| op.name.as_str())),
                 ));
             };
-            if let Some(name) = types.keys().find(|name| entries.iter().all(|entry| entry.param(name).is_none())) {
-                return Err((path().key("types").key(name), no_such_param(entries[0], name)));
+            if let Some(name) = types
+                .keys()
+                .find(|name| entries.iter().all(|entry| entry.param(name).is_none()))
+            {
+                return Err((
+                    path().key("types").key(name),
+                    no_such_param(entries[0], name),
+                ));
             }
         }
         Ok(())
@@ -205,22 +282,36 @@ impl Validator<'_> {
 
 /// A kernel may name a dtype that its op forbids, as real registries do, but not misspell one that it allows.
 fn check_spelling(dtypes: &[Name], allowed: &[Name], path: impl Fn() -> JsonPath) -> Checked {
-    let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
-    for (at, name) in dtypes.iter().enumerate().filter(|(_, name)| !allowed.contains(name)) {
+    let digits = |name: &str| {
+        name.matches(|c: char| c.is_ascii_digit())
+            .collect::<String>()
+    };
+    for (at, name) in dtypes
+        .iter()
+        .enumerate()
+        .filter(|(_, name)| !allowed.contains(name))
+    {
         let familiar = dtype::normalize(name);
-        let synonym = allowed.iter().find(|other| dtype::normalize(other) == familiar).map(Name::as_str);
+        let synonym = allowed
+            .iter()
+            .find(|other| dtype::normalize(other) == familiar)
+            .map(Name::as_str);
         let lookalike = || {
             let near = closest(name, allowed.iter().map(Name::as_str))?;
             // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
-            let other_dtype = dtype::is_familiar(&familiar) || name.ends_with(near) || digits(name) != digits(near);
+            let other_dtype = dtype::is_familiar(&familiar)
+                || name.ends_with(near)
+                || digits(name) != digits(near);
             (!other_dtype).then_some(near)
         };
         if let Some(meant) = synonym.or_else(lookalike) {
-            let problem =
-                Diagnostic::error(format!("the param has no dtype `{name}`")).help(format!("did you mean `{meant}`?"));
+            let problem = Diagnostic::error(format!("the param has no dtype `{name}`"))
+                .help(format!("did you mean `{meant}`?"));
             return Err((
                 path().index(at),
-                problem.help("if it is a dtype of its own, list all of the framework's `dtypes` at the top"),
+                problem.help(
+                    "if it is a dtype of its own, list all of the framework's `dtypes` at the top",
+                ),
             ));
         }
     }
@@ -246,15 +337,24 @@ fn check_name(name: &str, path: impl Fn() -> JsonPath) -> Checked {
     }
 }
 
-fn check_distinct<'a>(names: impl Iterator<Item = &'a Name>, noun: &str, path: impl Fn(usize) -> JsonPath) -> Checked {
+fn check_distinct<'a>(
+    names: impl Iterator<Item = &'a Name>,
+    noun: &str,
+    path: impl Fn(usize) -> JsonPath,
+) -> Checked {
     let mut seen = FxHashSet::default();
     names.enumerate().try_for_each(|(at, name)| {
         check_name(name, || path(at))?;
-        if seen.insert(name) { Ok(()) } else { fail(path(at), format!("the {noun} `{name}` is listed twice")) }
+        if seen.insert(name) {
+            Ok(())
+        } else {
+            fail(path(at), format!("the {noun} `{name}` is listed twice"))
+        }
     })
 }
 
 /// An entry without opsets holds in all of them.
 fn overlap(a: Option<Opsets>, b: Option<Opsets>) -> bool {
-    a.zip(b).is_none_or(|(a, b)| a.from <= b.to && b.from <= a.to)
+    a.zip(b)
+        .is_none_or(|(a, b)| a.from <= b.to && b.from <= a.to)
 }

@@ -14,10 +14,15 @@ const ONE_A_LINE: [&str; 5] = ["devices", "ops", "kernels", "functions", "uses"]
 impl Artifact {
     /// Sorts the ops and replaces the file at `path`, unless the result would not load.
     pub fn save(mut self, path: &Path) -> Result<()> {
-        self.ops.sort_by(|a, b| (&a.namespace, &a.name, a.opsets).cmp(&(&b.namespace, &b.name, b.opsets)));
+        self.ops.sort_by(|a, b| {
+            (&a.namespace, &a.name, a.opsets).cmp(&(&b.namespace, &b.name, b.opsets))
+        });
         self.functions.sort_by(|a, b| a.name.cmp(&b.name));
         let text = self.to_json();
-        Self::parse(SourceFile { path: "(the new artifact)", text: &text })?;
+        Self::parse(SourceFile {
+            path: "(the new artifact)",
+            text: &text,
+        })?;
         files::replace(path, &text)
     }
 
@@ -30,10 +35,18 @@ impl Artifact {
 }
 
 fn write_object(json: &mut String, value: &Value, line_break: &str) {
-    let Value::Object(object) = value else { return json.push_str(&value.to_string()) };
+    let Value::Object(object) = value else {
+        return json.push_str(&value.to_string());
+    };
     json.push('{');
     for (index, (key, value)) in object.iter().enumerate() {
-        json.extend([if index == 0 { "" } else { "," }, line_break, "\"", key, "\":"]);
+        json.extend([
+            if index == 0 { "" } else { "," },
+            line_break,
+            "\"",
+            key,
+            "\":",
+        ]);
         match value {
             Value::Array(items) if ONE_A_LINE.contains(&key.as_str()) => {
                 let indent = if line_break.is_empty() { "\n " } else { "\n" };

@@ -41,7 +41,10 @@ pub fn run(scope: &Scope) -> Result<()> {
         .map_err(|error| Diagnostic::error(format!("cannot read the questions: {error}")))?
     {
         let lines: Vec<&[u8]> = chunk.split_inclusive(|&byte| byte == b'\n').collect();
-        let answers: Vec<Vec<u8>> = lines.par_chunks(LINES_PER_TASK).map(|lines| answer_all(scope, lines)).collect();
+        let answers: Vec<Vec<u8>> = lines
+            .par_chunks(LINES_PER_TASK)
+            .map(|lines| answer_all(scope, lines))
+            .collect();
         if let Err(error) = stdout.write_all(&answers.concat()) {
             return output::written(Err(error));
         }
@@ -65,7 +68,12 @@ fn answer_all(scope: &Scope, lines: &[&[u8]]) -> Vec<u8> {
     let mut answers = Vec::with_capacity(lines.len() * 24);
     for line in lines {
         if let Err(problem) = answer(scope, line, &mut answers) {
-            let message = [&problem.message].into_iter().chain(&problem.help).cloned().collect::<Vec<_>>().join("; ");
+            let message = [&problem.message]
+                .into_iter()
+                .chain(&problem.help)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("; ");
             answers.extend_from_slice(json::to_line(&json!({ "error": message })).as_bytes());
         }
         answers.push(b'\n');
@@ -77,8 +85,18 @@ fn answer(scope: &Scope, line: &[u8], answers: &mut Vec<u8>) -> Result<()> {
     let text = std::str::from_utf8(line).map_err(|_| Diagnostic::error("the line is not UTF-8"))?;
     let line: Line = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| Diagnostic::from_serde(&error.to_string()))?;
-    let attrs: Vec<(Name, Words)> = line.attrs.0.into_iter().map(|(name, value)| (name, value.0)).collect();
-    let question = Question { name: &line.op, device: &line.device, attrs: &attrs, opset: line.opset.or(scope.opset) };
+    let attrs: Vec<(Name, Words)> = line
+        .attrs
+        .0
+        .into_iter()
+        .map(|(name, value)| (name, value.0))
+        .collect();
+    let question = Question {
+        name: &line.op,
+        device: &line.device,
+        attrs: &attrs,
+        opset: line.opset.or(scope.opset),
+    };
     json::answer(&query::answer(scope, &question)?.1, answers);
     Ok(())
 }

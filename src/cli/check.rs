@@ -40,9 +40,18 @@ fn finding() -> impl TypedValueParser<Value = Finding> {
 
 impl Args {
     pub fn run(self) -> Result<Outcome, Report> {
-        let result = check(&self.dir, &Levels { allow: self.allow, deny: self.deny, verbose: self.verbose });
+        let result = check(
+            &self.dir,
+            &Levels {
+                allow: self.allow,
+                deny: self.deny,
+                verbose: self.verbose,
+            },
+        );
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            let diagnostics = result.as_ref().map_or_else(|Report(problems)| problems, |checked| &checked.diagnostics);
+            let diagnostics = result
+                .as_ref()
+                .map_or_else(|Report(problems)| problems, |checked| &checked.diagnostics);
             diagnostics
                 .iter()
                 .filter(|each| each.severity == Severity::Error)
@@ -50,8 +59,16 @@ impl Args {
         }
         let checked = result?;
         output::diagnose(&checked.diagnostics);
-        let errors = checked.diagnostics.iter().filter(|each| each.severity == Severity::Error).count();
-        output::print(&format!("Checked {}: {}.", counted(checked.chapters, "chapter"), counted(errors, "error")))?;
+        let errors = checked
+            .diagnostics
+            .iter()
+            .filter(|each| each.severity == Severity::Error)
+            .count();
+        output::print(&format!(
+            "Checked {}: {}.",
+            counted(checked.chapters, "chapter"),
+            counted(errors, "error")
+        ))?;
         Ok(Outcome::fine_if(errors == 0))
     }
 }
@@ -61,11 +78,16 @@ fn annotation(error: &Diagnostic) -> String {
     let data = |text: &str| printable(text).replace('%', "%25");
     let place = error.location.as_ref().map(|at| {
         let absolute = std::path::absolute(&at.path).unwrap_or_default();
-        let in_workspace =
-            std::env::var_os("GITHUB_WORKSPACE").and_then(|workspace| absolute.strip_prefix(workspace).ok());
-        let file = data(&in_workspace.unwrap_or(Path::new(&at.path)).to_string_lossy().replace('\\', "/"))
-            .replace(':', "%3A")
-            .replace(',', "%2C");
+        let in_workspace = std::env::var_os("GITHUB_WORKSPACE")
+            .and_then(|workspace| absolute.strip_prefix(workspace).ok());
+        let file = data(
+            &in_workspace
+                .unwrap_or(Path::new(&at.path))
+                .to_string_lossy()
+                .replace('\\', "/"),
+        )
+        .replace(':', "%3A")
+        .replace(',', "%2C");
         format!(" file={file},line={},col={}", at.line, at.column())
     });
     let lines: Vec<String> = [&error.message]
@@ -74,5 +96,9 @@ fn annotation(error: &Diagnostic) -> String {
         .chain(&error.help)
         .map(|line| data(line))
         .collect();
-    format!("::error{}::{}", place.unwrap_or_default(), lines.join("%0A"))
+    format!(
+        "::error{}::{}",
+        place.unwrap_or_default(),
+        lines.join("%0A")
+    )
 }

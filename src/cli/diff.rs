@@ -46,7 +46,10 @@ impl Args {
         comparable(old, new)?;
         let diff = Diff::new(old, new, &dtypes, &Filter::ALL)?;
         output::print(&match self.format {
-            Format::Text => render::Format::Text.write(&render::changes(&diff, &Links::NONE), &mut Assets::default()),
+            Format::Text => render::Format::Text.write(
+                &render::changes(&diff, &Links::NONE),
+                &mut Assets::default(),
+            ),
             Format::Markdown => render::changes_for_comment(&diff),
             Format::Json => json::to_line(&json::diff(&diff)),
         })?;
@@ -66,7 +69,12 @@ fn comparable(old: &Release, new: &Release) -> Result<(), Diagnostic> {
         )
     } else if let Some(empty) = [old, new].iter().find(|side| side.artifact.ops.is_empty()) {
         format!("`{}` has no ops", empty.path)
-    } else if old.artifact.devices.iter().all(|device| new.artifact.device(&device.id).is_none()) {
+    } else if old
+        .artifact
+        .devices
+        .iter()
+        .all(|device| new.artifact.device(&device.id).is_none())
+    {
         format!("`{}` and `{}` have no device in common", old.path, new.path)
     } else {
         return Ok(());

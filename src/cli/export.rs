@@ -20,7 +20,9 @@ Example:
 
 /// Write an artifact by asking an installed framework
 #[derive(clap::Subcommand)]
-#[command(after_help = "Example:\n  mdbook-kernel-support export tensorflow -o kernel-support.json")]
+#[command(
+    after_help = "Example:\n  mdbook-kernel-support export tensorflow -o kernel-support.json"
+)]
 pub enum Args {
     /// Ask TensorFlow 2.14 or later; no GPU is needed
     #[command(after_help = TENSORFLOW)]
@@ -61,10 +63,18 @@ pub struct Common {
 impl Args {
     pub fn run(&self) -> Result<Outcome, Report> {
         match self {
-            Self::Tensorflow { common, load, functions } => {
-                save(export::tensorflow::export(&common.options(), load, functions.as_deref())?, &common.output)
-            }
-            Self::Onnxruntime { common } => save(export::onnxruntime::export(&common.options())?, &common.output),
+            Self::Tensorflow {
+                common,
+                load,
+                functions,
+            } => save(
+                export::tensorflow::export(&common.options(), load, functions.as_deref())?,
+                &common.output,
+            ),
+            Self::Onnxruntime { common } => save(
+                export::onnxruntime::export(&common.options())?,
+                &common.output,
+            ),
         }
     }
 }
@@ -83,7 +93,9 @@ impl Common {
 pub fn output_path(typed: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(typed);
     let is_source = path.extension().is_some_and(|extension| {
-        ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"].iter().any(|source| extension == *source)
+        ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"]
+            .iter()
+            .any(|source| extension == *source)
     });
     if path.is_dir() || (is_source && path.exists()) {
         Err("it exists and is not an artifact; name a .json file".into())
@@ -94,7 +106,12 @@ pub fn output_path(typed: &str) -> Result<PathBuf, String> {
 
 pub fn save(Exported { artifact, remarks }: Exported, path: &Path) -> Result<Outcome, Report> {
     output::diagnose(&remarks);
-    let summary = format!("{}: {}, {}", path.display(), artifact.source, counted(artifact.op_count(), "op"));
+    let summary = format!(
+        "{}: {}, {}",
+        path.display(),
+        artifact.source,
+        counted(artifact.op_count(), "op")
+    );
     artifact.save(path)?;
     export::step("Wrote", &summary);
     Ok(Outcome::Fine)

@@ -20,14 +20,26 @@ impl Input {
     pub fn load(&self) -> Result<(Catalog, Config), Report> {
         let (catalog, config, origin) = if !self.artifacts.is_empty() {
             let files = named(&self.artifacts);
-            let origin = files.iter().map(|(_, shown)| shown.as_str()).collect::<Vec<_>>().join(", ");
-            (Catalog::new(data::releases(&files)?)?, Config::default(), origin)
+            let origin = files
+                .iter()
+                .map(|(_, shown)| shown.as_str())
+                .collect::<Vec<_>>()
+                .join(", ");
+            (
+                Catalog::new(data::releases(&files)?)?,
+                Config::default(),
+                origin,
+            )
         } else if let Some(config) = enclosing_book()? {
             let origin = format!("the artifacts of {}", config.shown("book.toml"));
             (data::of_book(&config)?, config, origin)
         } else {
             let release = Release::new(Artifact::parse(data::BUNDLED)?, data::BUNDLED.path);
-            (Catalog::new(vec![release])?, Config::default(), data::BUNDLED.path.to_owned())
+            (
+                Catalog::new(vec![release])?,
+                Config::default(),
+                data::BUNDLED.path.to_owned(),
+            )
         };
         output::remark(&format!("Using {origin}"));
         Ok((catalog, config))
@@ -35,11 +47,22 @@ impl Input {
 }
 
 pub fn named(paths: &[PathBuf]) -> Vec<(PathBuf, String)> {
-    paths.iter().map(|path| (path.clone(), path.display().to_string())).collect()
+    paths
+        .iter()
+        .map(|path| (path.clone(), path.display().to_string()))
+        .collect()
 }
 
 fn enclosing_book() -> Result<Option<Config>, Report> {
     let here = std::env::current_dir().unwrap_or_default();
-    let Some(root) = here.ancestors().find(|folder| folder.join("book.toml").is_file()) else { return Ok(None) };
-    Ok(Some(Config::new(root, &Config::read_settings(root)?)?).filter(|config| config.is_installed))
+    let Some(root) = here
+        .ancestors()
+        .find(|folder| folder.join("book.toml").is_file())
+    else {
+        return Ok(None);
+    };
+    Ok(
+        Some(Config::new(root, &Config::read_settings(root)?)?)
+            .filter(|config| config.is_installed),
+    )
 }

@@ -11,7 +11,9 @@ use crate::preprocessor::install::install;
 /// Adds the preprocessor after `links`, and makes `mdbook serve` watch the artifacts and notes.
 /// It keeps your comments, and can be run again after you change the paths.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  mdbook-kernel-support install\n  mdbook-kernel-support install docs --sample")]
+#[command(
+    after_help = "Examples:\n  mdbook-kernel-support install\n  mdbook-kernel-support install docs --sample"
+)]
 pub struct Args {
     /// The book's folder
     #[arg(default_value = ".")]

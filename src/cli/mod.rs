@@ -102,9 +102,16 @@ fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
         Some(Command::Schema) => print(&format!("{:#}", Artifact::schema())),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "mdbook-kernel-support", &mut script);
+            clap_complete::generate(
+                shell,
+                &mut Cli::command(),
+                "mdbook-kernel-support",
+                &mut script,
+            );
             print(&String::from_utf8_lossy(&script))
         }
-        Some(Command::Supports { renderer }) => Ok(Outcome::fine_if(crate::preprocessor::supports(&renderer))),
+        Some(Command::Supports { renderer }) => {
+            Ok(Outcome::fine_if(crate::preprocessor::supports(&renderer)))
+        }
     }
 }

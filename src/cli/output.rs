@@ -7,15 +7,19 @@ use crate::text::printable;
 
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
-    written(stdout.write_all(text.as_bytes()).and_then(|()| writeln!(stdout)))
+    written(
+        stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| writeln!(stdout)),
+    )
 }
 
 /// The reader may stop when it has seen enough, as `head` does.
 pub fn written(result: io::Result<()>) -> Result<()> {
     match result {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Diagnostic::error(format!("cannot write the output: {error}")))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::error(format!(
+            "cannot write the output: {error}"
+        ))),
         _ => Ok(()),
     }
 }

@@ -20,10 +20,17 @@ pub fn run() -> Result<Outcome, Report> {
     output::diagnose(context.version_warning().as_slice());
     if let Err(Report(problems)) = context.process(&mut book) {
         output::diagnose(&problems);
-        output::remark(&format!("kernel-support found {}", counted(problems.len(), "problem")));
+        output::remark(&format!(
+            "kernel-support found {}",
+            counted(problems.len(), "problem")
+        ));
         return Ok(Outcome::Finding);
     }
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    output::written(serde_json::to_writer(&mut stdout, &book).map_err(io::Error::from).and_then(|()| stdout.flush()))?;
+    output::written(
+        serde_json::to_writer(&mut stdout, &book)
+            .map_err(io::Error::from)
+            .and_then(|()| stdout.flush()),
+    )?;
     Ok(Outcome::Fine)
 }

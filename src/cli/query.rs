@@ -51,24 +51,46 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Outcome, Report> {
-        let mut attrs = self.attrs.iter().map(|attr| parse_attr(attr)).collect::<Result<Vec<_>>>()?;
+        let mut attrs = self
+            .attrs
+            .iter()
+            .map(|attr| parse_attr(attr))
+            .collect::<Result<Vec<_>>>()?;
         let (catalog, _) = self.input.load()?;
         let scope = self.scope(&catalog, &mut attrs)?;
         let Some((name, device)) = self.name.as_deref().zip(self.device.as_deref()) else {
             return Ok(batch::run(&scope).map(|()| Outcome::Fine)?);
         };
-        let (release, answer) = query::answer(&scope, &Question { name, device, attrs: &attrs, opset: scope.opset })?;
+        let (release, answer) = query::answer(
+            &scope,
+            &Question {
+                name,
+                device,
+                attrs: &attrs,
+                opset: scope.opset,
+            },
+        )?;
         output::print(&describe(&answer))?;
         output::remark(&format!("The answer is for {}", release.source()));
-        Ok(Outcome::fine_if(answer.status().is_some_and(Status::is_usable)))
+        Ok(Outcome::fine_if(
+            answer.status().is_some_and(Status::is_usable),
+        ))
     }
 
     /// Takes out of `attrs` the options that may also be written as they are for `show`.
     fn scope<'a>(&self, catalog: &'a Catalog, attrs: &mut Vec<(Name, Words)>) -> Result<Scope<'a>> {
         let mut option = |key: &str, flag: Option<String>| {
-            flag.or_else(|| Some(attrs.remove(attrs.iter().position(|(name, _)| name == key)?).1.join(",")))
+            flag.or_else(|| {
+                Some(
+                    attrs
+                        .remove(attrs.iter().position(|(name, _)| name == key)?)
+                        .1
+                        .join(","),
+                )
+            })
         };
-        let mut scope = Scope::new(catalog.framework(option("framework", self.framework.clone()).as_deref())?);
+        let mut scope =
+            Scope::new(catalog.framework(option("framework", self.framework.clone()).as_deref())?);
         if let Some(build) = option("build", self.build.clone()) {
             scope.builds = vec![scope.build(&build)?];
         }
@@ -77,7 +99,11 @@ impl Args {
         }
         let opset = option("opset", self.opset.map(|opset| opset.to_string()));
         scope.opset = opset
-            .map(|opset| opset.parse().map_err(|_| Diagnostic::error("`opset` takes a whole number")))
+            .map(|opset| {
+                opset
+                    .parse()
+                    .map_err(|_| Diagnostic::error("`opset` takes a whole number"))
+            })
             .transpose()?;
         Ok(scope)
     }
@@ -93,7 +119,11 @@ fn parse_attr(attr: &str) -> Result<(Name, Words)> {
         "[]" => Words::new(),
         // The comma is part of a dtype such as `map(int64,string)`.
         one if one.contains('(') => [one.into()].into(),
-        list => list.trim_matches(['[', ']']).split(',').map(|word| word.trim().into()).collect(),
+        list => list
+            .trim_matches(['[', ']'])
+            .split(',')
+            .map(|word| word.trim().into())
+            .collect(),
     };
     Ok((name.trim().into(), words))
 }
@@ -101,17 +131,29 @@ fn parse_attr(attr: &str) -> Result<(Name, Words)> {
 fn describe(answer: &Answer) -> String {
     let (cell, kernel, assumed) = match answer {
         Answer::Invalid(reason) => return format!("invalid\n{}", printable(reason)),
-        Answer::Valid { cell, kernel, assumed } => (cell, kernel, assumed),
+        Answer::Valid {
+            cell,
+            kernel,
+            assumed,
+        } => (cell, kernel, assumed),
     };
-    let mut lines =
-        vec![cell.status.name().to_owned(), Format::Text.write(&render::explain(cell), &mut Assets::default())];
-    let on_host = kernel.map(|kernel| &kernel.host_memory).filter(|arguments| !arguments.is_empty());
-    lines.extend(
-        on_host.map(|arguments| printable(&format!("In host memory: {}.", listed(arguments, "and"))).into_owned()),
-    );
-    let defaults = assumed
-        .iter()
-        .filter_map(|param| Some(format!("With the default {}={}.", param.name, param.default.as_ref()?)));
+    let mut lines = vec![
+        cell.status.name().to_owned(),
+        Format::Text.write(&render::explain(cell), &mut Assets::default()),
+    ];
+    let on_host = kernel
+        .map(|kernel| &kernel.host_memory)
+        .filter(|arguments| !arguments.is_empty());
+    lines.extend(on_host.map(|arguments| {
+        printable(&format!("In host memory: {}.", listed(arguments, "and"))).into_owned()
+    }));
+    let defaults = assumed.iter().filter_map(|param| {
+        Some(format!(
+            "With the default {}={}.",
+            param.name,
+            param.default.as_ref()?
+        ))
+    });
     lines.extend(defaults.map(|line| printable(&line).into_owned()));
     lines.retain(|line| !line.is_empty());
     lines.join("\n")

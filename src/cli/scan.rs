@@ -52,7 +52,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome, Report> {
-        let ops_from = self.ops_from.map(|path| Artifact::load(&path, &path.display().to_string())).transpose()?;
+        let ops_from = self
+            .ops_from
+            .map(|path| Artifact::load(&path, &path.display().to_string()))
+            .transpose()?;
         let build = self.build.map(|label| label.trim().into());
         let source = Source {
             framework: self.framework.trim().into(),

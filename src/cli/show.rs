@@ -42,12 +42,21 @@ enum Format {
 
 impl Args {
     pub fn run(&self) -> Result<Outcome, Report> {
-        let report = |flaws: Vec<Flaw>| Report(flaws.into_iter().map(|flaw| flaw.problem).collect());
-        let line = self.arguments.iter().map(|argument| quoted(argument)).collect::<Vec<_>>().join(" ");
+        let report =
+            |flaws: Vec<Flaw>| Report(flaws.into_iter().map(|flaw| flaw.problem).collect());
+        let line = self
+            .arguments
+            .iter()
+            .map(|argument| quoted(argument))
+            .collect::<Vec<_>>()
+            .join(" ");
         let request = Request::parse(&line, 0).map_err(|flaw| report(vec![flaw]))?;
         let (catalog, config) = self.input.load()?;
         let selection = Selection::new(&catalog, &request, &config.devices).map_err(report)?;
-        let links = Links { source: config.source_url.as_deref(), ..Links::NONE };
+        let links = Links {
+            source: config.source_url.as_deref(),
+            ..Links::NONE
+        };
         let text = match self.format {
             Format::Text => written(&selection, &links, render::Format::Text),
             Format::Markdown => written(&selection, &links, render::Format::Markdown),
@@ -61,7 +70,9 @@ impl Args {
 
 /// Puts back the quotes that the shell took from a name or value with spaces.
 fn quoted(argument: &str) -> String {
-    let (key, value) = argument.find('=').map_or(("", argument), |at| argument.split_at(at + 1));
+    let (key, value) = argument
+        .find('=')
+        .map_or(("", argument), |at| argument.split_at(at + 1));
     if value.trim().contains(char::is_whitespace) && !value.contains('"') {
         format!("{key}\"{value}\"")
     } else {
@@ -71,7 +82,11 @@ fn quoted(argument: &str) -> String {
 
 fn written(selection: &Selection, links: &Links, format: render::Format) -> Result<String> {
     let mut documents = selection.documents(links)?;
-    for id in selection.ids.iter().filter(|_| selection.view == View::Pages) {
+    for id in selection
+        .ids
+        .iter()
+        .filter(|_| selection.view == View::Pages)
+    {
         documents.push(selection.page(id, links)?);
     }
     Ok(format.write_all(&documents, &mut Assets::default()))
@@ -79,7 +94,11 @@ fn written(selection: &Selection, links: &Links, format: render::Format) -> Resu
 
 fn json_lines(selection: &Selection) -> Result<String> {
     let lines: Vec<String> = match selection.view {
-        View::Changes => selection.diffs()?.iter().map(|diff| json::to_line(&json::diff(diff))).collect(),
+        View::Changes => selection
+            .diffs()?
+            .iter()
+            .map(|diff| json::to_line(&json::diff(diff)))
+            .collect(),
         _ => selection
             .tables()
             .map(|table| Ok(json::to_line(&json::table(&table?, &selection.scope))))

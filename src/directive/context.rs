@@ -38,9 +38,16 @@ pub enum Context {
 pub fn classify(markdown: &str, places: impl Iterator<Item = usize>) -> Vec<Context> {
     let mut places = places.peekable();
     let mut contexts = Vec::new();
-    let mut state =
-        State { markdown, containers: Vec::new(), flow_start: None, phrases: 0, html_closer: None, in_html: false };
-    for (event, range) in new_cmark_parser(markdown, &MarkdownOptions::default()).into_offset_iter() {
+    let mut state = State {
+        markdown,
+        containers: Vec::new(),
+        flow_start: None,
+        phrases: 0,
+        html_closer: None,
+        in_html: false,
+    };
+    for (event, range) in new_cmark_parser(markdown, &MarkdownOptions::default()).into_offset_iter()
+    {
         state.enter(&event, &range);
         let is_code = matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
         let is_html = matches!(event, Event::Html(_) | Event::InlineHtml(_));
@@ -88,8 +95,14 @@ impl State<'_> {
             Event::Rule => return self.flow_start = None,
             _ => return self.flow_start = self.flow_start.or(Some(range.start)),
         };
-        let is_inline =
-            matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image);
+        let is_inline = matches!(
+            tag,
+            TagEnd::Emphasis
+                | TagEnd::Strong
+                | TagEnd::Strikethrough
+                | TagEnd::Link
+                | TagEnd::Image
+        );
         if is_inline {
             self.flow_start = self.flow_start.or(Some(range.start));
         } else {
@@ -109,15 +122,23 @@ impl State<'_> {
             !(source.contains('\n') && source.ends_with('-'))
         };
         if is_inline || (matches!(tag, TagEnd::Heading(_)) && is_heading()) {
-            self.phrases = if opens { self.phrases + 1 } else { self.phrases.saturating_sub(1) };
+            self.phrases = if opens {
+                self.phrases + 1
+            } else {
+                self.phrases.saturating_sub(1)
+            };
         } else if matches!(
             tag,
-            TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::FootnoteDefinition | TagEnd::DefinitionListDefinition
+            TagEnd::Item
+                | TagEnd::BlockQuote(_)
+                | TagEnd::FootnoteDefinition
+                | TagEnd::DefinitionListDefinition
         ) {
             if opens {
                 self.containers.push(range.end)
             } else {
-                self.containers.truncate(self.containers.len().saturating_sub(1))
+                self.containers
+                    .truncate(self.containers.len().saturating_sub(1))
             }
         }
     }
@@ -130,14 +151,22 @@ impl State<'_> {
             let Some(at) = rest.find(sought) else { return };
             let opens = |(opener, _): &&(&str, &str)| {
                 rest[at..].strip_prefix(opener).is_some_and(|after| {
-                    *opener == "<!--" || !after.starts_with(|c: char| c.is_alphanumeric() || c == '-')
+                    *opener == "<!--"
+                        || !after.starts_with(|c: char| c.is_alphanumeric() || c == '-')
                 })
             };
-            let opened = VERBATIM_HTML.iter().find(opens).filter(|_| self.html_closer.is_none());
+            let opened = VERBATIM_HTML
+                .iter()
+                .find(opens)
+                .filter(|_| self.html_closer.is_none());
             let is_phrase = |opener: &str| matches!(opener, "<code" | "<kbd" | "<samp");
-            let skipped =
-                if opened.is_none() && self.html_closer.is_none() { tag_length(&rest[at..]) } else { sought.len() };
-            self.html_closer = opened.map(|(opener, closer)| (*closer, !self.in_html || is_phrase(opener)));
+            let skipped = if opened.is_none() && self.html_closer.is_none() {
+                tag_length(&rest[at..])
+            } else {
+                sought.len()
+            };
+            self.html_closer =
+                opened.map(|(opener, closer)| (*closer, !self.in_html || is_phrase(opener)));
             rest = &rest[at + skipped..];
         }
     }
@@ -147,7 +176,11 @@ impl State<'_> {
             _ if self.html_closer.is_some() => Context::Verbatim,
             Some(start) if self.phrases == 0 => Context::Flow {
                 start,
-                container_end: self.containers.last().copied().unwrap_or(self.markdown.len()),
+                container_end: self
+                    .containers
+                    .last()
+                    .copied()
+                    .unwrap_or(self.markdown.len()),
                 in_html: self.in_html,
             },
             _ => Context::Phrase,
@@ -162,7 +195,11 @@ fn tag_length(html: &str) -> usize {
     }
     let mut quote = None;
     let end = html.find(|c| {
-        quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| matches!(c, '"' | '\''))) };
+        quote = if quote == Some(c) {
+            None
+        } else {
+            quote.or(Some(c).filter(|c| matches!(c, '"' | '\'')))
+        };
         c == '>' && quote.is_none()
     });
     end.unwrap_or(html.len())

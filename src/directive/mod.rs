@@ -41,10 +41,16 @@ pub fn find(markdown: &str) -> Vec<Result<Directive, Flaw>> {
     let contexts = context::classify(markdown, openings.iter().map(|opening| opening.span.start));
     let mut found = Vec::new();
     let mut end = 0;
-    for (opening, context) in openings.iter().zip(contexts).filter(|(_, context)| *context != Context::Verbatim) {
+    for (opening, context) in openings
+        .iter()
+        .zip(contexts)
+        .filter(|(_, context)| *context != Context::Verbatim)
+    {
         if opening.span.start >= end {
             let directive = read(markdown, opening, &context);
-            end = directive.as_ref().map_or(end, |directive| directive.span.end);
+            end = directive
+                .as_ref()
+                .map_or(end, |directive| directive.span.end);
             found.push(directive);
         }
     }
@@ -56,34 +62,65 @@ fn read(markdown: &str, opening: &Opening, context: &Context) -> Result<Directiv
     let rest = &markdown.as_bytes()[start..markdown.len().min(start + MAX_LENGTH)];
     let line = &markdown[start
         ..start
-            + memchr::memchr2(b'\n', b'\r', rest)
-                .unwrap_or_else(|| (0..=rest.len()).rfind(|&at| markdown.is_char_boundary(start + at)).unwrap_or(0))];
+            + memchr::memchr2(b'\n', b'\r', rest).unwrap_or_else(|| {
+                (0..=rest.len())
+                    .rfind(|&at| markdown.is_char_boundary(start + at))
+                    .unwrap_or(0)
+            })];
     if let Some(problem) = opening.problem(line) {
-        return Err(Flaw { span: opening.span.clone(), problem });
-    }
-    let Some(close) = line.find(CLOSE).filter(|&close| !line[..close].contains(OPEN)) else {
-        let problem = Diagnostic::error("this directive is never closed").help(if line.len() + 4 > MAX_LENGTH {
-            "it is past the limit of 8 KiB; use a glob in place of many names"
-        } else {
-            "end it with `>>` on the same line"
+        return Err(Flaw {
+            span: opening.span.clone(),
+            problem,
         });
-        return Err(Flaw { span: opening.span.start..start + line.trim_end().len(), problem });
+    }
+    let Some(close) = line
+        .find(CLOSE)
+        .filter(|&close| !line[..close].contains(OPEN))
+    else {
+        let problem = Diagnostic::error("this directive is never closed").help(
+            if line.len() + 4 > MAX_LENGTH {
+                "it is past the limit of 8 KiB; use a glob in place of many names"
+            } else {
+                "end it with `>>` on the same line"
+            },
+        );
+        return Err(Flaw {
+            span: opening.span.start..start + line.trim_end().len(),
+            problem,
+        });
     };
     // A name may end in `>`, so the last two of a run close the directive.
-    let close = close + line[close + CLOSE.len()..].bytes().take_while(|&byte| byte == b'>').count();
+    let close = close
+        + line[close + CLOSE.len()..]
+            .bytes()
+            .take_while(|&byte| byte == b'>')
+            .count();
     let span = opening.span.start..start + close + CLOSE.len();
     if *context == Context::Invisible {
-        let problem = Diagnostic::error("Markdown does not show this place, so the directive would be lost");
+        let problem =
+            Diagnostic::error("Markdown does not show this place, so the directive would be lost");
         return Err(Flaw {
             span,
             problem: problem
                 .help("move it out of the link's target, or give its table row no more cells than the header"),
         });
     }
-    let request = Request::parse(&line[..close], start)
-        .map_err(|flaw| if flaw.span.is_empty() { Flaw { span: span.clone(), ..flaw } } else { flaw })?;
+    let request = Request::parse(&line[..close], start).map_err(|flaw| {
+        if flaw.span.is_empty() {
+            Flaw {
+                span: span.clone(),
+                ..flaw
+            }
+        } else {
+            flaw
+        }
+    })?;
     let (span, placement) = Placement::new(markdown, span, context);
-    Ok(Directive { span, placement, request })
+    Ok(Directive {
+        span,
+        placement,
+        request,
+    })
 }
 
 #[cfg(test)]

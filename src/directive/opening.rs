@@ -28,7 +28,9 @@ pub fn find(markdown: &str) -> Vec<Opening> {
     // 0xC2 starts `«`.
     for start in memchr::memchr3_iter(b'<', b'{', 0xC2, markdown.as_bytes()) {
         if start >= end && markdown[start..].starts_with(['<', '{', '«']) {
-            let run = markdown[start..].find(|c| !PUNCTUATION.contains(&c)).unwrap_or(markdown.len() - start);
+            let run = markdown[start..]
+                .find(|c| !PUNCTUATION.contains(&c))
+                .unwrap_or(markdown.len() - start);
             end = start + run;
             openings.extend(opening(markdown, start..end));
         }
@@ -41,25 +43,50 @@ fn opening(markdown: &str, brackets: Range<usize>) -> Option<Opening> {
     let end = brackets.end + keyword;
     if markdown[..end].ends_with(OPEN) {
         let start = end - OPEN.len();
-        let backslashes = markdown[..start].bytes().rev().take_while(|&byte| byte == b'\\').count();
-        return (backslashes % 2 == 0).then_some(Opening { span: start..end, kind: Kind::Exact });
+        let backslashes = markdown[..start]
+            .bytes()
+            .rev()
+            .take_while(|&byte| byte == b'\\')
+            .count();
+        return (backslashes % 2 == 0).then_some(Opening {
+            span: start..end,
+            kind: Kind::Exact,
+        });
     }
-    let (before, run, after) = (&markdown[..brackets.start], &markdown[brackets.clone()], &markdown[end..]);
-    let kind = if run.contains("<\\<") { Kind::Mangled } else { Kind::Misspelt };
+    let (before, run, after) = (
+        &markdown[..brackets.start],
+        &markdown[brackets.clone()],
+        &markdown[end..],
+    );
+    let kind = if run.contains("<\\<") {
+        Kind::Mangled
+    } else {
+        Kind::Misspelt
+    };
     let escaped = before.ends_with('\\') && matches!(kind, Kind::Misspelt);
     // One bracket is also a link's target or a heading's id, a comparison, or a tag without arguments.
-    let doubled = run.contains("<<") || run.contains("{{") || run.contains('«') || matches!(kind, Kind::Mangled);
+    let doubled = run.contains("<<")
+        || run.contains("{{")
+        || run.contains('«')
+        || matches!(kind, Kind::Mangled);
     let single = matches!(run, "<" | "<#" | "{#")
         && after.starts_with(' ')
         && !after.trim_start().starts_with(['}', '.'])
         && !before.ends_with('(');
-    (!escaped && (doubled || single)).then_some(Opening { span: brackets.start..end, kind })
+    (!escaped && (doubled || single)).then_some(Opening {
+        span: brackets.start..end,
+        kind,
+    })
 }
 
 /// The length of the word, or two words, at the start of `text` that resemble the keyword.
 fn keyword_length(text: &str) -> Option<usize> {
     let is_word = |c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '_' | '‐' | '‑' | '–');
-    let word_end = |from: usize| text[from..].find(|c| !is_word(c)).map_or(text.len(), |at| from + at);
+    let word_end = |from: usize| {
+        text[from..]
+            .find(|c| !is_word(c))
+            .map_or(text.len(), |at| from + at)
+    };
     let first = word_end(0);
     if text[..first] == OPEN[3..] {
         return Some(first);
@@ -70,8 +97,11 @@ fn keyword_length(text: &str) -> Option<usize> {
         .chain(second)
         .filter(|end| (KEYWORD.len() - 2..KEYWORD.len() + 6).contains(end))
         .find(|&end| {
-            let letters: String =
-                text[..end].chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+            let letters: String = text[..end]
+                .chars()
+                .filter(char::is_ascii_alphabetic)
+                .map(|c| c.to_ascii_lowercase())
+                .collect();
             strsim::osa_distance(&letters, KEYWORD) <= 2
         })
         // The space after the keyword may have been left out.

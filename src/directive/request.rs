@@ -5,10 +5,25 @@ use std::ops::Range;
 use super::Flaw;
 use crate::diagnostic::Diagnostic;
 
-const OPTIONS: [&str; 11] =
-    ["devices", "dtypes", "view", "framework", "builds", "version", "from", "opset", "internal", "history", "example"];
-const VIEWS: [(&str, View); 4] =
-    [("table", View::Table), ("overview", View::Overview), ("pages", View::Pages), ("changes", View::Changes)];
+const OPTIONS: [&str; 11] = [
+    "devices",
+    "dtypes",
+    "view",
+    "framework",
+    "builds",
+    "version",
+    "from",
+    "opset",
+    "internal",
+    "history",
+    "example",
+];
+const VIEWS: [(&str, View); 4] = [
+    ("table", View::Table),
+    ("overview", View::Overview),
+    ("pages", View::Pages),
+    ("changes", View::Changes),
+];
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
 #[derive(Debug, Default)]
@@ -47,14 +62,20 @@ pub struct Word {
 impl Word {
     /// Blames a problem on this word.
     pub fn flaw(&self, problem: Diagnostic) -> Flaw {
-        Flaw { span: self.span.clone(), problem }
+        Flaw {
+            span: self.span.clone(),
+            problem,
+        }
     }
 }
 
 impl Request {
     /// Parses `text`, which starts at `offset` of the text that spans refer to.
     pub fn parse(text: &str, offset: usize) -> Result<Self, Flaw> {
-        let mut reader = Reader { rest: text, end: offset + text.len() };
+        let mut reader = Reader {
+            rest: text,
+            end: offset + text.len(),
+        };
         let mut request = Self::default();
         let mut keys: Vec<String> = Vec::new();
         while let Some(word) = reader.word()? {
@@ -66,21 +87,30 @@ impl Request {
             let key = word.text.to_lowercase();
             if keys.contains(&key) {
                 return Err(word.flaw(
-                    Diagnostic::error(format!("`{key}` is given twice")).help("list several values with commas"),
+                    Diagnostic::error(format!("`{key}` is given twice"))
+                        .help("list several values with commas"),
                 ));
             }
             request.set(&key, &word, reader.values(&word)?)?;
             keys.push(key);
         }
-        if let Some(from) = request.from.as_ref().filter(|_| !matches!(request.view, Some((View::Changes, _)))) {
+        if let Some(from) = request
+            .from
+            .as_ref()
+            .filter(|_| !matches!(request.view, Some((View::Changes, _))))
+        {
             return Err(from.flaw(
-                Diagnostic::error("`from` needs `view=changes`").help("for an older version's table, use `version=`"),
+                Diagnostic::error("`from` needs `view=changes`")
+                    .help("for an older version's table, use `version=`"),
             ));
         }
         if request.names.is_empty() {
             let problem = Diagnostic::error("no op is named")
                 .help("give an op's name, a glob such as `Conv*`, or `*` for every op");
-            return Err(Flaw { span: offset..offset, problem });
+            return Err(Flaw {
+                span: offset..offset,
+                problem,
+            });
         }
         Ok(request)
     }
@@ -89,9 +119,9 @@ impl Request {
         // Most likely a list whose comma is missing.
         if after_options && !self.names.is_empty() {
             let problem = Diagnostic::error(format!("`{}` is not an option", name.text));
-            return Err(
-                name.flaw(problem.help("names go first, options are `key=value`, and a list is separated by commas"))
-            );
+            return Err(name.flaw(problem.help(
+                "names go first, options are `key=value`, and a list is separated by commas",
+            )));
         }
         self.names.push(name);
         Ok(())
@@ -99,7 +129,9 @@ impl Request {
 
     fn set(&mut self, key: &str, written: &Word, values: Vec<Word>) -> Result<(), Flaw> {
         let single = || match &values[..] {
-            [_, second, ..] => Err(second.flaw(Diagnostic::error(format!("`{key}` takes one value")))),
+            [_, second, ..] => {
+                Err(second.flaw(Diagnostic::error(format!("`{key}` takes one value"))))
+            }
             _ => Ok(values[0].clone()),
         };
         let choose = |choices: &[&str]| {
@@ -121,8 +153,10 @@ impl Request {
             "from" => self.from = Some(single()?),
             "opset" => {
                 let value = single()?;
-                let opset =
-                    value.text.parse().map_err(|_| value.flaw(Diagnostic::error("`opset` takes a whole number")))?;
+                let opset = value
+                    .text
+                    .parse()
+                    .map_err(|_| value.flaw(Diagnostic::error("`opset` takes a whole number")))?;
                 self.opset = Some((opset, value));
             }
             "internal" => self.internal = flag()?,
@@ -132,9 +166,10 @@ impl Request {
             "dtypes" => self.dtypes = Some(values),
             "builds" => self.builds = Some(values),
             _ => {
-                return Err(
-                    written.flaw(Diagnostic::error(format!("unknown option `{}`", written.text)).suggest(key, OPTIONS))
-                );
+                return Err(written.flaw(
+                    Diagnostic::error(format!("unknown option `{}`", written.text))
+                        .suggest(key, OPTIONS),
+                ));
             }
         }
         Ok(())
@@ -153,20 +188,32 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, punctuation: char) -> bool {
-        self.rest.trim_start().strip_prefix(punctuation).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(punctuation)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn word(&mut self) -> Result<Option<Word>, Flaw> {
         self.rest = self.rest.trim_start();
         let start = self.position();
-        let flaw = |end: usize, message: String| Flaw { span: start..end, problem: Diagnostic::error(message) };
-        let Some(first) = self.rest.chars().next() else { return Ok(None) };
+        let flaw = |end: usize, message: String| Flaw {
+            span: start..end,
+            problem: Diagnostic::error(message),
+        };
+        let Some(first) = self.rest.chars().next() else {
+            return Ok(None);
+        };
         let text;
         if let Some(quoted) = self.rest.strip_prefix(QUOTES) {
-            let closes =
-                |c: char| QUOTES.contains(&c) && matches!(c, '"' | '“' | '”') == matches!(first, '"' | '“' | '”');
-            (text, self.rest) =
-                quoted.split_once(closes).ok_or_else(|| flaw(self.end, "this quote is never closed".into()))?;
+            let closes = |c: char| {
+                QUOTES.contains(&c)
+                    && matches!(c, '"' | '“' | '”') == matches!(first, '"' | '“' | '”')
+            };
+            (text, self.rest) = quoted
+                .split_once(closes)
+                .ok_or_else(|| flaw(self.end, "this quote is never closed".into()))?;
         } else {
             // A comma belongs to the word in a glob's `{a,b}` and in a dtype such as `map(int64,string)`.
             let mut depth = 0;
@@ -176,12 +223,22 @@ impl Reader<'_> {
             });
             (text, self.rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
             if text.is_empty() {
-                return Err(flaw(start + 1, format!("a name or value is missing before this `{first}`")));
+                return Err(flaw(
+                    start + 1,
+                    format!("a name or value is missing before this `{first}`"),
+                ));
             }
         }
         // Markdown formatters escape these two.
-        let text = if text.contains('\\') { text.replace("\\*", "*").replace("\\_", "_") } else { text.to_owned() };
-        Ok(Some(Word { text, span: start..self.position() }))
+        let text = if text.contains('\\') {
+            text.replace("\\*", "*").replace("\\_", "_")
+        } else {
+            text.to_owned()
+        };
+        Ok(Some(Word {
+            text,
+            span: start..self.position(),
+        }))
     }
 
     /// The values after `key=`. Never empty.
@@ -193,12 +250,10 @@ impl Reader<'_> {
                 // This is the next option's key.
                 Some(_) if self.take('=') => self.rest = before,
                 Some(value) if !value.text.contains('(') && value.text.contains(',') => {
-                    values.extend(
-                        value
-                            .text
-                            .split(',')
-                            .map(|part| Word { text: part.trim().to_owned(), span: value.span.clone() }),
-                    );
+                    values.extend(value.text.split(',').map(|part| Word {
+                        text: part.trim().to_owned(),
+                        span: value.span.clone(),
+                    }));
                 }
                 value => values.extend(value),
             }

@@ -27,24 +27,45 @@ pub struct Block {
 
 impl Placement {
     /// Also widens `span` over the byte order mark that an included file may have brought along.
-    pub(super) fn new(markdown: &str, span: Range<usize>, context: &Context) -> (Range<usize>, Self) {
+    pub(super) fn new(
+        markdown: &str,
+        span: Range<usize>,
+        context: &Context,
+    ) -> (Range<usize>, Self) {
         let after = markdown[span.end..].trim_start_matches([' ', '\t', '\u{a0}']);
-        let (&Context::Flow { start, container_end, in_html }, None | Some(b'\r' | b'\n')) =
-            (context, after.bytes().next())
+        let (
+            &Context::Flow {
+                start,
+                container_end,
+                in_html,
+            },
+            None | Some(b'\r' | b'\n'),
+        ) = (context, after.bytes().next())
         else {
             return (span, Self::Inline);
         };
         let line_start = |at: usize| markdown[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let first = markdown[..span.start].trim_end_matches(['\u{feff}', '\u{a0}']).len();
+        let first = markdown[..span.start]
+            .trim_end_matches(['\u{feff}', '\u{a0}'])
+            .len();
         let own_prefix = &markdown[line_start(first)..first];
         let starts_flow = start >= first;
-        if !starts_flow && (start >= line_start(first) || !own_prefix.chars().all(|c| matches!(c, ' ' | '\t' | '>'))) {
+        if !starts_flow
+            && (start >= line_start(first)
+                || !own_prefix.chars().all(|c| matches!(c, ' ' | '\t' | '>')))
+        {
             return (span, Self::Inline);
         }
         let prefix = continuation(&markdown[line_start(start.min(first))..start.min(first)]);
-        let mut below = markdown[span.end..container_end.max(span.end)].lines().skip(1);
+        let mut below = markdown[span.end..container_end.max(span.end)]
+            .lines()
+            .skip(1);
         let block = Block {
-            line_end: if after.starts_with("\r\n") { "\r\n" } else { "\n" },
+            line_end: if after.starts_with("\r\n") {
+                "\r\n"
+            } else {
+                "\n"
+            },
             follows_text: !starts_flow,
             misaligned: !starts_flow && prefix != own_prefix,
             precedes_text: below.next().is_some_and(|line| !line.trim().is_empty()),
@@ -57,9 +78,15 @@ impl Placement {
 
 /// Turns the start of a container's first line into that of its later lines: `> 1. ` into `>    `.
 fn continuation(first: &str) -> String {
-    let blank = |text: &str| text.chars().map(|c| if matches!(c, '>' | '\t') { c } else { ' ' }).collect::<String>();
+    let blank = |text: &str| {
+        text.chars()
+            .map(|c| if matches!(c, '>' | '\t') { c } else { ' ' })
+            .collect::<String>()
+    };
     // A footnote's content is indented by four, however long its label.
-    first.split_once("[^").map_or_else(|| blank(first), |(before, _)| blank(before) + "    ")
+    first
+        .split_once("[^")
+        .map_or_else(|| blank(first), |(before, _)| blank(before) + "    ")
 }
 
 /// Replaces each span, which must be in order, by its output. `is_html` is about the blocks.
@@ -91,7 +118,14 @@ impl Block {
         }
         for (index, line) in output.lines().enumerate() {
             if index > 0 {
-                result.extend([self.line_end, if line.is_empty() { self.prefix.trim_end() } else { &self.prefix }]);
+                result.extend([
+                    self.line_end,
+                    if line.is_empty() {
+                        self.prefix.trim_end()
+                    } else {
+                        &self.prefix
+                    },
+                ]);
             }
             result.push_str(line);
         }

@@ -16,11 +16,18 @@ pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec
         types.dedup();
     };
     for kernel in &mut kernels {
-        kernel.types.0.sort_by_key(|(name, _)| params.iter().position(|param| param.name == *name));
+        kernel
+            .types
+            .0
+            .sort_by_key(|(name, _)| params.iter().position(|param| param.name == *name));
         kernel.types.0.iter_mut().for_each(|(_, types)| sort(types));
     }
     // Two kernels for lists of one dtype each are not a kernel for lists of both.
-    let scalars = params.iter().rev().filter(|param| !param.list).map(|param| Some(&param.name));
+    let scalars = params
+        .iter()
+        .rev()
+        .filter(|param| !param.list)
+        .map(|param| Some(&param.name));
     let passes: Vec<Option<&Name>> = [None].into_iter().chain(scalars).collect();
     loop {
         let before = kernels.len();
@@ -42,7 +49,13 @@ pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec
             .iter()
             .map(|(name, types)| (name.clone(), types.iter().map(rank).collect::<Vec<_>>()))
             .collect();
-        (types, kernel.when.clone(), kernel.status, kernel.host_memory.clone(), kernel.note.clone())
+        (
+            types,
+            kernel.when.clone(),
+            kernel.status,
+            kernel.host_memory.clone(),
+            kernel.note.clone(),
+        )
     });
     kernels
 }
@@ -53,12 +66,19 @@ fn join(kernels: Vec<Kernel>, param: Option<&Name>) -> Vec<Kernel> {
     let mut joined: Vec<Kernel> = Vec::new();
     for kernel in kernels {
         let slot = kernel.types.keys().position(|name| Some(name) == param);
-        let mut key = Kernel { locations: Vec::new(), ..kernel.clone() };
+        let mut key = Kernel {
+            locations: Vec::new(),
+            ..kernel.clone()
+        };
         slot.inspect(|&slot| key.types.0[slot].1.clear());
         match positions.entry(key) {
             Entry::Occupied(position) => {
                 let earlier = &mut joined[*position.get()];
-                slot.inspect(|&slot| earlier.types.0[slot].1.extend_from_slice(&kernel.types.0[slot].1));
+                slot.inspect(|&slot| {
+                    earlier.types.0[slot]
+                        .1
+                        .extend_from_slice(&kernel.types.0[slot].1)
+                });
                 earlier.locations.extend(kernel.locations);
                 earlier.locations.sort();
                 earlier.locations.dedup();
@@ -83,13 +103,29 @@ pub fn prune(artifact: Artifact) -> Result<Artifact> {
         .map(|op| audit::hidden_kernels(&release, op, &dtypes))
         .collect::<Result<Vec<_>>>()?;
     let mut artifact = release.artifact;
-    for (Op { params, kernels, .. }, hidden) in artifact.ops.iter_mut().zip(hidden) {
-        let kept = kernels.drain(..).enumerate().filter(|(index, _)| !hidden.contains(index));
+    for (
+        Op {
+            params, kernels, ..
+        },
+        hidden,
+    ) in artifact.ops.iter_mut().zip(hidden)
+    {
+        let kept = kernels
+            .drain(..)
+            .enumerate()
+            .filter(|(index, _)| !hidden.contains(index));
         *kernels = kept.map(|(_, kernel)| kernel).collect();
         let repeats_definition = |name: &Name, types: &Vec<Name>| {
-            params.iter().any(|param| param.name == *name && param.types.as_ref() == Some(types))
+            params
+                .iter()
+                .any(|param| param.name == *name && param.types.as_ref() == Some(types))
         };
-        kernels.iter_mut().for_each(|kernel| kernel.types.0.retain(|(name, types)| !repeats_definition(name, types)));
+        kernels.iter_mut().for_each(|kernel| {
+            kernel
+                .types
+                .0
+                .retain(|(name, types)| !repeats_definition(name, types))
+        });
     }
     Ok(artifact)
 }
@@ -99,26 +135,39 @@ pub fn combinations<'a>(
     choices: impl IntoIterator<Item = impl IntoIterator<Item = &'a Name>>,
     limit: usize,
 ) -> Option<Vec<Vec<&'a Name>>> {
-    choices.into_iter().try_fold(vec![Vec::new()], |shorter: Vec<Vec<&Name>>, next| {
-        let next: Vec<&Name> = next.into_iter().collect();
-        (shorter.len() * next.len() <= limit).then(|| {
-            shorter.iter().flat_map(|start| next.iter().map(move |&item| [&start[..], &[item]].concat())).collect()
+    choices
+        .into_iter()
+        .try_fold(vec![Vec::new()], |shorter: Vec<Vec<&Name>>, next| {
+            let next: Vec<&Name> = next.into_iter().collect();
+            (shorter.len() * next.len() <= limit).then(|| {
+                shorter
+                    .iter()
+                    .flat_map(|start| next.iter().map(move |&item| [&start[..], &[item]].concat()))
+                    .collect()
+            })
         })
-    })
 }
 
 /// The constraints that match one combination and no other.
 pub fn exactly(params: &[Param], combination: &[&Name]) -> Map<Vec<Name>> {
-    params.iter().zip(combination).map(|(param, &dtype)| (param.name.clone(), vec![dtype.clone()])).collect()
+    params
+        .iter()
+        .zip(combination)
+        .map(|(param, &dtype)| (param.name.clone(), vec![dtype.clone()]))
+        .collect()
 }
 
 /// The kernel of `device` that decides one combination.
 pub fn deciding<'a>(op: &'a Op, device: &str, combination: &[&Name]) -> Option<&'a Kernel> {
     let matches = |kernel: &Kernel| {
-        op.params
-            .iter()
-            .zip(combination)
-            .all(|(param, dtype)| kernel.types.get(&param.name).is_none_or(|types| types.contains(dtype)))
+        op.params.iter().zip(combination).all(|(param, dtype)| {
+            kernel
+                .types
+                .get(&param.name)
+                .is_none_or(|types| types.contains(dtype))
+        })
     };
-    op.kernels.iter().find(|kernel| kernel.device == device && matches(kernel))
+    op.kernels
+        .iter()
+        .find(|kernel| kernel.device == device && matches(kernel))
 }

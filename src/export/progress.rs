@@ -11,6 +11,9 @@ pub fn step(verb: &str, what: &str) {
 
 pub fn bar(verb: &str, what: &str, length: usize) -> ProgressBar {
     step(verb, what);
-    let style = ProgressStyle::with_template("           {bar:40} {pos}/{len}").expect("the template is valid");
-    ProgressBar::new(length as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template("           {bar:40} {pos}/{len}")
+        .expect("the template is valid");
+    ProgressBar::new(length as u64)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear)
 }

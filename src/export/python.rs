@@ -67,13 +67,20 @@ impl Python {
             fs::write(folder.path().join("worker.py"), include_str!("worker.py"))?;
             fs::write(folder.path().join("ask.py"), script.source).map(|()| folder)
         };
-        let folder = unpack().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), &error))?;
-        Ok(Self { script, program: program.to_owned(), start, folder })
+        let folder =
+            unpack().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), &error))?;
+        Ok(Self {
+            script,
+            program: program.to_owned(),
+            start,
+            folder,
+        })
     }
 
     pub fn start(&self) -> Result<Worker<'_>> {
         let log = NamedTempFile::new_in(&self.folder).and_then(|log| Ok((log.reopen()?, log)));
-        let (stderr, log): (File, _) = log.map_err(|error| Diagnostic::io("write to", self.folder.path(), &error))?;
+        let (stderr, log): (File, _) =
+            log.map_err(|error| Diagnostic::io("write to", self.folder.path(), &error))?;
         let mut child = Command::new(&self.program)
             .arg(self.folder.path().join("ask.py"))
             .stdin(Stdio::piped())
@@ -87,12 +94,28 @@ impl Python {
                 );
                 Diagnostic::io("run", &self.program, &error).help(help)
             })?;
-        let (requests, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let (requests, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .expect("both are piped");
         let (sender, replies) = mpsc::channel();
         // Start-up hooks may print before the script takes the stream over.
-        let lines = BufReader::new(stdout).lines().map_while(std::io::Result::ok);
-        std::thread::spawn(move || lines.filter(|line| line.starts_with("{\"")).try_for_each(|line| sender.send(line)));
-        let mut worker = Worker { python: self, child, requests, replies, log };
+        let lines = BufReader::new(stdout)
+            .lines()
+            .map_while(std::io::Result::ok);
+        std::thread::spawn(move || {
+            lines
+                .filter(|line| line.starts_with("{\""))
+                .try_for_each(|line| sender.send(line))
+        });
+        let mut worker = Worker {
+            python: self,
+            child,
+            requests,
+            replies,
+            log,
+        };
         worker.call::<()>("start", &self.start)?;
         Ok(worker)
     }
@@ -109,7 +132,10 @@ impl Python {
         let queue = Mutex::new(items.iter().enumerate());
         let work = |mut idle: Option<Worker<'a>>| -> Result<()> {
             loop {
-                let Some((index, item)) = queue.lock().expect("no job holds the lock").next() else { return Ok(()) };
+                let Some((index, item)) = queue.lock().expect("no job holds the lock").next()
+                else {
+                    return Ok(());
+                };
                 let mut worker = idle.take().map_or_else(|| self.start(), Ok)?;
                 if let Ok(result) = job(&mut worker, item) {
                     results.lock().expect("no job holds the lock")[index] = Some(result);
@@ -119,34 +145,55 @@ impl Python {
             }
         };
         std::thread::scope(|threads| {
-            let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
+            let count = std::thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MAX_WORKERS);
             let others: Vec<_> = (1..count).map(|_| threads.spawn(|| work(None))).collect();
             work(Some(first))?;
-            others.into_iter().try_for_each(|thread| thread.join().expect("jobs do not panic"))
+            others
+                .into_iter()
+                .try_for_each(|thread| thread.join().expect("jobs do not panic"))
         })?;
         Ok(results.into_inner().expect("no job holds the lock"))
     }
 }
 
 impl Worker<'_> {
-    pub fn call<T: DeserializeOwned>(&mut self, name: &str, arguments: &impl Serialize) -> Result<T> {
+    pub fn call<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+    ) -> Result<T> {
         let framework = self.python.script.framework;
-        let line = self.exchange(name, arguments, PATIENCE).map_err(|silence| self.explain(silence))?;
+        let line = self
+            .exchange(name, arguments, PATIENCE)
+            .map_err(|silence| self.explain(silence))?;
         match serde_json::from_str(&line) {
             Ok(Reply::Ok(value)) => Ok(value),
             Ok(Reply::Error(error)) => {
                 let mut lines = error.lines();
-                let problem =
-                    Diagnostic::error(format!("{framework} failed: {}", lines.next_back().unwrap_or_default()));
+                let problem = Diagnostic::error(format!(
+                    "{framework} failed: {}",
+                    lines.next_back().unwrap_or_default()
+                ));
                 Err(lines.fold(problem, |problem, line| problem.help(line.trim_end())))
             }
-            Err(error) => Err(Diagnostic::error(format!("{framework} gave an answer of an unknown form: {error}"))),
+            Err(error) => Err(Diagnostic::error(format!(
+                "{framework} gave an answer of an unknown form: {error}"
+            ))),
         }
     }
 
     /// Like [`Self::call`], for a call that runs kernels and so may crash or hang.
-    pub fn probe<T: DeserializeOwned>(&mut self, name: &str, arguments: &impl Serialize) -> Result<T, Crashed> {
-        match self.exchange(name, arguments, PROBE_PATIENCE).map(|line| serde_json::from_str(&line)) {
+    pub fn probe<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+    ) -> Result<T, Crashed> {
+        match self
+            .exchange(name, arguments, PROBE_PATIENCE)
+            .map(|line| serde_json::from_str(&line))
+        {
             Ok(Ok(Reply::Ok(value))) => Ok(value),
             _ => Err(Crashed),
         }
@@ -158,29 +205,53 @@ impl Worker<'_> {
         arguments: &impl Serialize,
         patience: Duration,
     ) -> Result<String, RecvTimeoutError> {
-        let request = serde_json::to_string(&(name, arguments)).expect("requests have only string keys") + "\n";
-        self.requests.write_all(request.as_bytes()).map_err(|_| RecvTimeoutError::Disconnected)?;
+        let request = serde_json::to_string(&(name, arguments))
+            .expect("requests have only string keys")
+            + "\n";
+        self.requests
+            .write_all(request.as_bytes())
+            .map_err(|_| RecvTimeoutError::Disconnected)?;
         self.replies.recv_timeout(patience)
     }
 
     fn explain(&mut self, silence: RecvTimeoutError) -> Diagnostic {
-        let Script { framework, packages, crash_help, .. } = self.python.script;
+        let Script {
+            framework,
+            packages,
+            crash_help,
+            ..
+        } = self.python.script;
         let program = self.python.program.display();
         if silence == RecvTimeoutError::Timeout {
-            return Diagnostic::error(format!("{framework} did not answer within {} minutes", PATIENCE.as_secs() / 60));
+            return Diagnostic::error(format!(
+                "{framework} did not answer within {} minutes",
+                PATIENCE.as_secs() / 60
+            ));
         }
-        let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let status = self
+            .child
+            .wait()
+            .map_or_else(|error| error.to_string(), |status| status.to_string());
         let log = fs::read(self.log.path()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
-        let last_words: Vec<&str> = log.lines().rev().filter(|line| !line.trim().is_empty()).take(5).collect();
-        if let Some(module) =
-            last_words.first().and_then(|line| line.strip_prefix("ModuleNotFoundError: No module named "))
+        let last_words: Vec<&str> = log
+            .lines()
+            .rev()
+            .filter(|line| !line.trim().is_empty())
+            .take(5)
+            .collect();
+        if let Some(module) = last_words
+            .first()
+            .and_then(|line| line.strip_prefix("ModuleNotFoundError: No module named "))
         {
-            return Diagnostic::error(format!("`{program}` cannot import {module}"))
-                .help(format!("run `{program} -m pip install {packages}`, or pass another `--python PATH`"));
+            return Diagnostic::error(format!("`{program}` cannot import {module}")).help(format!(
+                "run `{program} -m pip install {packages}`, or pass another `--python PATH`"
+            ));
         }
-        let problem =
-            Diagnostic::error(format!("`{program}` crashed while asking {framework} ({status})")).help(*crash_help);
+        let problem = Diagnostic::error(format!(
+            "`{program}` crashed while asking {framework} ({status})"
+        ))
+        .help(*crash_help);
         let last_words: Vec<&str> = last_words.into_iter().rev().collect();
         if last_words.is_empty() {
             problem

@@ -11,7 +11,14 @@ use crate::files;
 
 pub const BOOK_TOML: &str = "book.toml";
 const DEFAULT_ARTIFACT: &str = "kernel-support.json";
-const OWN_KEYS: [&str; 6] = ["artifacts", "notes", "devices", "source-url", "allow", "deny"];
+const OWN_KEYS: [&str; 6] = [
+    "artifacts",
+    "notes",
+    "devices",
+    "source-url",
+    "allow",
+    "deny",
+];
 const MDBOOK_KEYS: [&str; 5] = ["command", "before", "after", "renderers", "optional"];
 
 #[derive(Debug, Default)]
@@ -37,11 +44,16 @@ impl Config {
     pub fn read_settings(root: &Path) -> Result<Value> {
         let path = root.join(BOOK_TOML);
         let text = files::read(&path).map_err(|problem| {
-            problem.help("run this in a book's folder, or pass that folder; `mdbook init` makes a book")
+            problem.help(
+                "run this in a book's folder, or pass that folder; `mdbook init` makes a book",
+            )
         })?;
         toml::from_str(&text).map_err(|error| {
             Diagnostic::from_toml(
-                SourceFile { path: &shown(root, BOOK_TOML), text: &text },
+                SourceFile {
+                    path: &shown(root, BOOK_TOML),
+                    text: &text,
+                },
                 error.message(),
                 error.span(),
             )
@@ -50,13 +62,17 @@ impl Config {
 
     pub fn new(root: &Path, settings: &Value) -> Result<Self, Report> {
         let table = &settings["preprocessor"][NAME];
-        let lists =
-            |value: &Value, name: &str| value.as_array().is_some_and(|items| items.iter().any(|item| item == name));
+        let lists = |value: &Value, name: &str| {
+            value
+                .as_array()
+                .is_some_and(|items| items.iter().any(|item| item == name))
+        };
         let mut config = Self {
             root: root.to_owned(),
             src: settings["book"]["src"].as_str().unwrap_or("src").into(),
             artifacts: vec![DEFAULT_ARTIFACT.into()],
-            after_links: lists(&table["after"], "links") || lists(&settings["preprocessor"]["links"]["before"], NAME),
+            after_links: lists(&table["after"], "links")
+                || lists(&settings["preprocessor"]["links"]["before"], NAME),
             is_installed: table.is_object(),
             ..Self::default()
         };
@@ -70,17 +86,32 @@ impl Config {
     }
 
     fn set(&mut self, key: &str, value: &Value) -> Result<()> {
-        let string = |value: &Value| value.as_str().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-        let one = || string(value).ok_or_else(|| Diagnostic::error(format!("`{key}` must be a string")));
+        let string = |value: &Value| {
+            value
+                .as_str()
+                .map(|text| text.trim().to_owned())
+                .filter(|text| !text.is_empty())
+        };
+        let one =
+            || string(value).ok_or_else(|| Diagnostic::error(format!("`{key}` must be a string")));
         let many = || {
-            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let items = value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice);
             items
                 .iter()
                 .map(string)
                 .collect::<Option<Vec<_>>>()
-                .ok_or_else(|| Diagnostic::error(format!("`{key}` must be a string or a list of strings")))
+                .ok_or_else(|| {
+                    Diagnostic::error(format!("`{key}` must be a string or a list of strings"))
+                })
         };
-        let findings = || many()?.iter().map(|name| Finding::named(name)).collect::<Result<_>>();
+        let findings = || {
+            many()?
+                .iter()
+                .map(|name| Finding::named(name))
+                .collect::<Result<_>>()
+        };
         match key {
             "artifacts" => {
                 self.artifacts = Some(many()?)
@@ -91,18 +122,24 @@ impl Config {
             "devices" => self.devices = many()?,
             "source-url" => {
                 let problem = || {
-                    Diagnostic::error("`source-url` has no `{path}`")
-                        .help("write it like \"https://example.org/blob/v{version}/{path}#L{line}\"")
+                    Diagnostic::error("`source-url` has no `{path}`").help(
+                        "write it like \"https://example.org/blob/v{version}/{path}#L{line}\"",
+                    )
                 };
-                self.source_url =
-                    Some(Some(one()?).filter(|template| template.contains("{path}")).ok_or_else(problem)?);
+                self.source_url = Some(
+                    Some(one()?)
+                        .filter(|template| template.contains("{path}"))
+                        .ok_or_else(problem)?,
+                );
             }
             "allow" => self.allow = findings()?,
             "deny" => self.deny = findings()?,
             _ if MDBOOK_KEYS.contains(&key) => {}
             _ => {
-                return Err(Diagnostic::error(format!("unknown key `{key}` in `[preprocessor.{NAME}]`"))
-                    .suggest(key, OWN_KEYS.into_iter().chain(MDBOOK_KEYS)));
+                return Err(Diagnostic::error(format!(
+                    "unknown key `{key}` in `[preprocessor.{NAME}]`"
+                ))
+                .suggest(key, OWN_KEYS.into_iter().chain(MDBOOK_KEYS)));
             }
         }
         Ok(())
@@ -113,11 +150,19 @@ impl Config {
         let text = files::read(&self.root.join(BOOK_TOML)).unwrap_or_default();
         let document = toml_edit::Document::parse(text.as_str()).ok();
         let span = document.and_then(|document| {
-            let (key, value) = document.get("preprocessor")?.get(NAME)?.as_table_like()?.get_key_value(key)?;
+            let (key, value) = document
+                .get("preprocessor")?
+                .get(NAME)?
+                .as_table_like()?
+                .get_key_value(key)?;
             Some(key.span()?.start..value.span()?.end)
         });
         match span {
-            Some(span) => problem.at(SourceFile { path: &self.shown(BOOK_TOML), text: &text }.locate(span)),
+            Some(span) => problem.at(SourceFile {
+                path: &self.shown(BOOK_TOML),
+                text: &text,
+            }
+            .locate(span)),
             None => problem,
         }
     }
@@ -137,6 +182,8 @@ fn shown(root: &Path, path: impl AsRef<Path>) -> String {
             other => tidy.push(other),
         }
     }
-    let relative = std::env::current_dir().ok().and_then(|here| tidy.strip_prefix(here).ok());
+    let relative = std::env::current_dir()
+        .ok()
+        .and_then(|here| tidy.strip_prefix(here).ok());
     relative.unwrap_or(&tidy).display().to_string()
 }

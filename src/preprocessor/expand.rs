@@ -11,7 +11,9 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
     // Looking for the first directive is quick, and the rest can be found while the artifacts load.
-    let needs_artifacts = chapters.iter().any(|chapter| page(chapter).has_directives());
+    let needs_artifacts = chapters
+        .iter()
+        .any(|chapter| page(chapter).has_directives());
     let (catalog, mut pages) = rayon::join(
         || needs_artifacts.then(|| data::artifacts_of_book(config)),
         || chapters.iter().copied().map(page).collect::<Vec<_>>(),
@@ -30,7 +32,11 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
     match catalog {
         Some(Ok(mut catalog)) => {
             report.0.extend(data::annotate(config, &mut catalog).0);
-            let format = if matches!(renderer, "html" | "epub") { Format::Html } else { Format::Markdown };
+            let format = if matches!(renderer, "html" | "epub") {
+                Format::Html
+            } else {
+                Format::Markdown
+            };
             outputs = Plan::new(config, &catalog, &mut pages).render(&mut pages, Some(format));
             // It is many small allocations, and nobody need wait for them to be freed.
             rayon::spawn(move || drop(catalog));
@@ -46,7 +52,10 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
 
 fn page(chapter: &Chapter) -> Page<'_> {
     Page::new(
-        chapter.path.as_deref().map_or_else(String::new, pages::slashed),
+        chapter
+            .path
+            .as_deref()
+            .map_or_else(String::new, pages::slashed),
         chapter.source_path.as_deref(),
         &chapter.content,
     )
@@ -64,15 +73,30 @@ fn collect<'b>(items: &'b [BookItem], chapters: &mut Vec<&'b Chapter>) {
 /// Hands out the outputs in the order of [`collect`].
 fn apply(items: &mut [BookItem], outputs: &mut impl Iterator<Item = Output>) {
     for item in items {
-        let BookItem::Chapter(chapter) = item else { continue };
-        let Some(Output { content, generated }) = outputs.next() else { return };
+        let BookItem::Chapter(chapter) = item else {
+            continue;
+        };
+        let Some(Output { content, generated }) = outputs.next() else {
+            return;
+        };
         chapter.content = content.unwrap_or_else(|| std::mem::take(&mut chapter.content));
         apply(&mut chapter.sub_items, outputs);
-        let written = chapter.sub_items.iter().filter(|item| matches!(item, BookItem::Chapter(_))).count() as u32;
+        let written = chapter
+            .sub_items
+            .iter()
+            .filter(|item| matches!(item, BookItem::Chapter(_)))
+            .count() as u32;
         for (page, position) in generated.into_iter().zip(written + 1..) {
             chapter.sub_items.push(BookItem::Chapter(Chapter {
-                number: chapter.number.as_ref().map(|parent| SectionNumber::new([&parent[..], &[position]].concat())),
-                parent_names: [&chapter.parent_names[..], std::slice::from_ref(&chapter.name)].concat(),
+                number: chapter
+                    .number
+                    .as_ref()
+                    .map(|parent| SectionNumber::new([&parent[..], &[position]].concat())),
+                parent_names: [
+                    &chapter.parent_names[..],
+                    std::slice::from_ref(&chapter.name),
+                ]
+                .concat(),
                 // The edit link then leads to the directive that made the page.
                 source_path: chapter.source_path.clone(),
                 ..page

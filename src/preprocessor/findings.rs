@@ -20,8 +20,12 @@ pub enum Finding {
 }
 
 impl Finding {
-    pub const ALL: [Self; 4] =
-        [Self::UnimplementedDtype, Self::ForbiddenDtype, Self::UnreachableKernel, Self::UndocumentedOp];
+    pub const ALL: [Self; 4] = [
+        Self::UnimplementedDtype,
+        Self::ForbiddenDtype,
+        Self::UnreachableKernel,
+        Self::UndocumentedOp,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -43,9 +47,12 @@ impl Finding {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|finding| crate::text::same_loosely(finding.name(), name));
+        let found = Self::ALL
+            .into_iter()
+            .find(|finding| crate::text::same_loosely(finding.name(), name));
         found.ok_or_else(|| {
-            Diagnostic::error(format!("unknown finding `{name}`")).suggest(name, Self::ALL.map(Self::name))
+            Diagnostic::error(format!("unknown finding `{name}`"))
+                .suggest(name, Self::ALL.map(Self::name))
         })
     }
 
@@ -58,14 +65,17 @@ impl Finding {
         in_full: bool,
     ) -> Result<Vec<Diagnostic>> {
         let mut reports = Vec::new();
-        for (framework, release) in
-            catalog.frameworks.iter().flat_map(|framework| framework.newest().map(move |release| (framework, release)))
+        for (framework, release) in catalog
+            .frameworks
+            .iter()
+            .flat_map(|framework| framework.newest().map(move |release| (framework, release)))
         {
             let mut ids: Vec<_> = release.op_ids().collect();
             ids.sort_by_key(|id| (release.op(id, None).is_some_and(|op| op.internal), *id));
             let case = |id: &&crate::artifact::Name| {
-                let details =
-                    release.op(id, None).map_or(Ok(None), |op| self.details(framework, release, id, op, homes))?;
+                let details = release.op(id, None).map_or(Ok(None), |op| {
+                    self.details(framework, release, id, op, homes)
+                })?;
                 Ok(details.map(|details| {
                     if details.is_empty() {
                         id.to_string()
@@ -74,18 +84,37 @@ impl Finding {
                     }
                 }))
             };
-            let cases: Vec<String> =
-                ids.par_iter().map(case).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            let cases: Vec<String> = ids
+                .par_iter()
+                .map(case)
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .flatten()
+                .collect();
             if cases.is_empty() {
                 continue;
             }
-            let shown = if in_full { cases.len() } else { cases.len().min(EXAMPLES) };
+            let shown = if in_full {
+                cases.len()
+            } else {
+                cases.len().min(EXAMPLES)
+            };
             let mut lines = cases[..shown].to_vec();
             lines.extend(
-                (shown < cases.len()).then(|| format!("and {} more; `--verbose` lists all", cases.len() - shown)),
+                (shown < cases.len())
+                    .then(|| format!("and {} more; `--verbose` lists all", cases.len() - shown)),
             );
-            let summary = format!("{} has {} {}", release.source(), counted(cases.len(), "op"), self.description());
-            reports.push(Diagnostic::new(severity, summary).code(self.name()).listing(lines));
+            let summary = format!(
+                "{} has {} {}",
+                release.source(),
+                counted(cases.len(), "op"),
+                self.description()
+            );
+            reports.push(
+                Diagnostic::new(severity, summary)
+                    .code(self.name())
+                    .listing(lines),
+            );
         }
         Ok(reports)
     }
@@ -101,15 +130,23 @@ impl Finding {
     ) -> Result<Option<Vec<String>>> {
         let details = match self {
             Self::UndocumentedOp => {
-                return Ok((!op.internal && !homes.by_op.contains_key(&(framework.name.as_str(), id))).then(Vec::new));
+                return Ok((!op.internal
+                    && !homes.by_op.contains_key(&(framework.name.as_str(), id)))
+                .then(Vec::new));
             }
             Self::UnimplementedDtype if op.internal => Vec::new(),
-            Self::UnimplementedDtype => audit::unimplemented_dtypes(release, op, &framework.dtypes)?,
+            Self::UnimplementedDtype => {
+                audit::unimplemented_dtypes(release, op, &framework.dtypes)?
+            }
             Self::ForbiddenDtype => audit::forbidden_dtypes(release, op),
             Self::UnreachableKernel => {
                 let hidden = audit::hidden_kernels(release, op, &framework.dtypes)?.into_iter();
-                let hidden = hidden
-                    .map(|index| format!("kernels[{index}] ({}) is hidden by earlier ones", op.kernels[index].device));
+                let hidden = hidden.map(|index| {
+                    format!(
+                        "kernels[{index}] ({}) is hidden by earlier ones",
+                        op.kernels[index].device
+                    )
+                });
                 op.unreachable.iter().cloned().chain(hidden).collect()
             }
         };

@@ -15,7 +15,8 @@ const MAX_BYTES: usize = 64 << 20;
 const MAX_INCLUDES: usize = 10_000;
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\\{\{#.*\}\}|\{\{\s*#(?:rustdoc_)?include\s+([^}\s]+)[^}]*\}\}").expect("the pattern is valid")
+    Regex::new(r"\\\{\{#.*\}\}|\{\{\s*#(?:rustdoc_)?include\s+([^}\s]+)[^}]*\}\}")
+        .expect("the pattern is valid")
 });
 static ANCHOR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"ANCHOR(_END)?:\s*([\w-]+)").expect("the pattern is valid"));
@@ -33,38 +34,55 @@ pub struct Expanded {
 impl Expanded {
     pub fn new(path: &Path, text: String) -> Self {
         let whole = 0..text.len();
-        let mut expanded = Self { files: vec![(path.to_owned(), text)], ..Self::default() };
+        let mut expanded = Self {
+            files: vec![(path.to_owned(), text)],
+            ..Self::default()
+        };
         expanded.add(0, whole, 0);
         expanded
     }
 
     /// The index of the file that a byte of `text` came from, and its offset there.
     pub fn origin(&self, offset: usize) -> (usize, usize) {
-        let (start, file, from) = self.runs[self.runs.partition_point(|run| run.0 <= offset).saturating_sub(1)];
+        let (start, file, from) = self.runs[self
+            .runs
+            .partition_point(|run| run.0 <= offset)
+            .saturating_sub(1)];
         (file, from + offset - start)
     }
 
     fn add(&mut self, file: usize, range: Range<usize>, depth: usize) {
         let text = &self.files[file].1[range.clone()];
         let found = text.contains("include").then(|| {
-            INCLUDE
-                .captures_iter(text)
-                .filter_map(|found| Some((found.get(0)?.range(), found.get(1)?.as_str().to_owned())))
+            INCLUDE.captures_iter(text).filter_map(|found| {
+                Some((found.get(0)?.range(), found.get(1)?.as_str().to_owned()))
+            })
         });
-        let includes: Vec<(Range<usize>, String)> = found.into_iter().flatten().filter(|_| depth < MAX_DEPTH).collect();
+        let includes: Vec<(Range<usize>, String)> = found
+            .into_iter()
+            .flatten()
+            .filter(|_| depth < MAX_DEPTH)
+            .collect();
         let mut copied = range.start;
         for (span, target) in includes {
             let (name, selector) = target.split_once(':').unwrap_or((&target, ""));
             let path = self.files[file].0.with_file_name("").join(name);
             let within_limits = self.text.len() < MAX_BYTES && self.files.len() < MAX_INCLUDES;
             // mdBook leaves an include that it cannot read as it stands.
-            let Some(included) = within_limits.then(|| files::read_verbatim(&path).ok()).flatten() else { continue };
+            let Some(included) = within_limits
+                .then(|| files::read_verbatim(&path).ok())
+                .flatten()
+            else {
+                continue;
+            };
             self.copy(file, copied..range.start + span.start);
             copied = range.start + span.end;
             let parts = selected(&included, selector);
             self.files.push((path, included));
             let inner = self.files.len() - 1;
-            parts.into_iter().for_each(|part| self.add(inner, part, depth + 1));
+            parts
+                .into_iter()
+                .for_each(|part| self.add(inner, part, depth + 1));
         }
         self.copy(file, copied..range.end);
     }
@@ -77,8 +95,9 @@ impl Expanded {
 
 /// The lines that `3`, `3:10`, `:10`, `3:` or an anchor's name select, less the last one's line end.
 fn selected(text: &str, selector: &str) -> Vec<Range<usize>> {
-    let lines =
-        text.split_inclusive('\n').scan(0, |start, line| Some(std::mem::replace(start, *start + line.len())..*start));
+    let lines = text.split_inclusive('\n').scan(0, |start, line| {
+        Some(std::mem::replace(start, *start + line.len())..*start)
+    });
     let (first, last) = selector.split_once(':').unwrap_or((selector, selector));
     let mut lines: Vec<Range<usize>> = if first.is_empty() || first.parse::<usize>().is_ok() {
         lines
@@ -87,7 +106,9 @@ fn selected(text: &str, selector: &str) -> Vec<Range<usize>> {
             .collect()
     } else {
         let anchor = |line: &Range<usize>| {
-            ANCHOR.captures(&text[line.clone()]).map(|found| (found.get(1).is_some(), &found[2] == first))
+            ANCHOR
+                .captures(&text[line.clone()])
+                .map(|found| (found.get(1).is_some(), &found[2] == first))
         };
         let inside = lines
             .skip_while(|line| anchor(line) != Some((false, true)))

@@ -17,22 +17,39 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for mut page in pages.into_iter().filter(|page| !page.flaws.is_empty()) {
         let source = read_source(config, &page);
-        let matched = source.as_ref().map(|source| (source, spans(page.content), spans(&source.text)));
+        let matched = source
+            .as_ref()
+            .map(|source| (source, spans(page.content), spans(&source.text)));
         page.flaws.sort_by_key(|flaw| flaw.span.start);
         let starts: Vec<usize> = page.flaws.iter().map(|flaw| flaw.span.start).collect();
         let is_excess = |index: usize| {
-            index >= MAX_PER_LINE && !page.content[starts[index - MAX_PER_LINE]..starts[index]].contains('\n')
+            index >= MAX_PER_LINE
+                && !page.content[starts[index - MAX_PER_LINE]..starts[index]].contains('\n')
         };
-        for (_, Flaw { span, problem }) in page.flaws.into_iter().enumerate().filter(|(index, _)| !is_excess(*index)) {
+        for (_, Flaw { span, problem }) in page
+            .flaws
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| !is_excess(*index))
+        {
             let found = matched.as_ref().and_then(|(source, seen, written)| {
-                Some(locate(config, source, in_source(page.content, seen, &source.text, written, &span)?))
+                Some(locate(
+                    config,
+                    source,
+                    in_source(page.content, seen, &source.text, written, &span)?,
+                ))
             });
             problems.push(match found {
                 Some(location) => problem.at(location),
                 None => {
-                    let path = config.shown(config.src.join(page.source.unwrap_or(page.path.as_ref())));
+                    let path =
+                        config.shown(config.src.join(page.source.unwrap_or(page.path.as_ref())));
                     problem
-                        .at(SourceFile { path: &path, text: page.content }.locate(span))
+                        .at(SourceFile {
+                            path: &path,
+                            text: page.content,
+                        }
+                        .locate(span))
                         .help("this is the chapter as an earlier preprocessor left it")
                 }
             });
@@ -46,7 +63,9 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
 /// A directive in a file that `links` will include only after we have run.
 pub fn unseen_include(config: &Config, page: &Page) -> Option<Diagnostic> {
     let source = read_source(config, page)?;
-    let included = spans(&source.text).into_iter().find(|span| source.origin(span.start).0 != 0)?;
+    let included = spans(&source.text)
+        .into_iter()
+        .find(|span| source.origin(span.start).0 != 0)?;
     let problem = Diagnostic::error(
         "this directive is in an included file, but mdBook includes files only after this preprocessor has run",
     );
@@ -56,13 +75,16 @@ pub fn unseen_include(config: &Config, page: &Page) -> Option<Diagnostic> {
 
 fn read_source(config: &Config, page: &Page) -> Option<Expanded> {
     let path = config.root.join(&config.src).join(page.source?);
-    files::read(&path).ok().map(|text| Expanded::new(&path, text))
+    files::read(&path)
+        .ok()
+        .map(|text| Expanded::new(&path, text))
 }
 
 /// Where each directive, or attempt at one, starts, and how far it is known to go.
 fn spans(markdown: &str) -> Vec<Range<usize>> {
-    let span =
-        |found: Result<directive::Directive, Flaw>| found.map_or_else(|flaw| flaw.span, |directive| directive.span);
+    let span = |found: Result<directive::Directive, Flaw>| {
+        found.map_or_else(|flaw| flaw.span, |directive| directive.span)
+    };
     directive::find(markdown).into_iter().map(span).collect()
 }
 
@@ -74,9 +96,15 @@ fn in_source(
     written: &[Range<usize>],
     span: &Range<usize>,
 ) -> Option<Range<usize>> {
-    let index = seen.partition_point(|each| each.start <= span.start).checked_sub(1)?;
-    let same = |candidate: &&Range<usize>| source[(*candidate).clone()] == content[seen[index].clone()];
-    let original = written.get(index).filter(same).or_else(|| written.iter().find(same))?;
+    let index = seen
+        .partition_point(|each| each.start <= span.start)
+        .checked_sub(1)?;
+    let same =
+        |candidate: &&Range<usize>| source[(*candidate).clone()] == content[seen[index].clone()];
+    let original = written
+        .get(index)
+        .filter(same)
+        .or_else(|| written.iter().find(same))?;
     let start = original.start + span.start - seen[index].start;
     Some(start..start + span.len())
 }
@@ -84,6 +112,9 @@ fn in_source(
 fn locate(config: &Config, source: &Expanded, span: Range<usize>) -> Location {
     let (file, start) = source.origin(span.start);
     let (path, text) = &source.files[file];
-    SourceFile { path: &config.shown(path.strip_prefix(&config.root).unwrap_or(path)), text }
-        .locate(start..start + span.len())
+    SourceFile {
+        path: &config.shown(path.strip_prefix(&config.root).unwrap_or(path)),
+        text,
+    }
+    .locate(start..start + span.len())
 }

@@ -44,7 +44,11 @@ impl Preprocessor for KernelSupport {
         NAME
     }
 
-    fn run(&self, context: &PreprocessorContext, mut book: Book) -> mdbook_preprocessor::errors::Result<Book> {
+    fn run(
+        &self,
+        context: &PreprocessorContext,
+        mut book: Book,
+    ) -> mdbook_preprocessor::errors::Result<Book> {
         let config = Config::new(&context.root, &serde_json::to_value(&context.config)?)?;
         expand::build(&config, &context.renderer, &mut book.items)?;
         Ok(book)

@@ -30,14 +30,24 @@ pub struct Homes<'a> {
 
 impl<'a> Homes<'a> {
     pub fn reserve(&mut self, path: &str) {
-        self.taken.insert(path.rsplit_once('.').map_or(path, |(stem, _)| stem).to_lowercase());
+        self.taken.insert(
+            path.rsplit_once('.')
+                .map_or(path, |(stem, _)| stem)
+                .to_lowercase(),
+        );
     }
 
     /// Makes a table on an author's page the op's own, unless it has one.
     pub fn claim(&mut self, op: OpKey<'a>, path: &str, place: (usize, usize)) {
         if !self.by_op.contains_key(&op) {
             let id = self.unused("#ks-", op.1);
-            self.by_op.insert(op, Home { path: path.to_owned(), anchor: Some((id[1..].to_owned(), place)) });
+            self.by_op.insert(
+                op,
+                Home {
+                    path: path.to_owned(),
+                    anchor: Some((id[1..].to_owned(), place)),
+                },
+            );
         }
     }
 
@@ -52,26 +62,38 @@ impl<'a> Homes<'a> {
             .filter(|folder| folder.is_empty() || folder.ends_with('/'))
             .map_or_else(|| format!("{stem}/"), str::to_owned);
         let path = self.unused(&folder, id) + ".md";
-        self.by_op.insert((framework, id), Home { path: path.clone(), anchor: None });
+        self.by_op.insert(
+            (framework, id),
+            Home {
+                path: path.clone(),
+                anchor: None,
+            },
+        );
         Some(path)
     }
 
     /// `prefix` and a form of `name` that is safe in a path or a URL, and new.
     fn unused(&mut self, prefix: &str, name: &str) -> String {
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let words = name
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty());
         let mut stem = words.collect::<Vec<_>>().join("-");
         stem.truncate(MAX_STEM);
         let lower = stem.to_lowercase();
-        let is_port =
-            matches!(lower.as_bytes(), [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] if digit.is_ascii_digit());
+        let is_port = matches!(lower.as_bytes(), [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] if digit.is_ascii_digit());
         if stem.is_empty() || is_port || RESERVED.contains(&lower.as_str()) {
             stem.insert_str(0, "op-");
         }
         // A suffix made from the name, not a count, keeps a page's address when other ops come and go.
-        let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        let suffixed = (0..).map(|attempt| format!("{prefix}{stem}-{:08x}", hash.wrapping_add(attempt)));
+        let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        });
+        let suffixed =
+            (0..).map(|attempt| format!("{prefix}{stem}-{:08x}", hash.wrapping_add(attempt)));
         let mut candidates = [format!("{prefix}{stem}")].into_iter().chain(suffixed);
-        candidates.find(|candidate| self.taken.insert(candidate.to_lowercase())).expect("the candidates never end")
+        candidates
+            .find(|candidate| self.taken.insert(candidate.to_lowercase()))
+            .expect("the candidates never end")
     }
 
     /// The link to an op's table from the page at `from`.
@@ -83,14 +105,21 @@ impl<'a> Homes<'a> {
             .take_while(|(a, b)| a == b && a.ends_with('/'));
         let shared: usize = shared.map(|(folder, _)| folder.len()).sum();
         let mut href = to_root(&from[shared..]);
-        href.extend(percent_encoding::utf8_percent_encode(&home.path[shared..], UNSAFE_IN_PATH));
+        href.extend(percent_encoding::utf8_percent_encode(
+            &home.path[shared..],
+            UNSAFE_IN_PATH,
+        ));
         href.extend(home.anchor.iter().flat_map(|(id, _)| ["#", id]));
         Some(href)
     }
 }
 
-const UNSAFE_IN_PATH: &percent_encoding::AsciiSet =
-    &percent_encoding::CONTROLS.add(b' ').add(b'#').add(b'?').add(b'%').add(b':');
+const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
+    .add(b' ')
+    .add(b'#')
+    .add(b'?')
+    .add(b'%')
+    .add(b':');
 
 /// `../` for each folder in `path`.
 pub fn to_root(path: &str) -> String {

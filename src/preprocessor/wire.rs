@@ -36,7 +36,8 @@ pub fn parse(input: &str) -> Result<(Context, Book)> {
         Diagnostic::error(format!("the input is not a book from mdBook: {reason}"))
             .help("mdBook runs this command itself; `--help` lists the others")
     };
-    let (context, book): (Context, Book) = serde_json::from_str(input).map_err(|error| invalid(error.to_string()))?;
+    let (context, book): (Context, Book) =
+        serde_json::from_str(input).map_err(|error| invalid(error.to_string()))?;
     if book.items.is_none() && book.sections.is_none() {
         Err(invalid("it has no chapters".into()))
     } else {
@@ -47,7 +48,10 @@ pub fn parse(input: &str) -> Result<(Context, Book)> {
 impl Context {
     /// Only an unknown series gets one, as a warning on every harmless mismatch would read as a failure.
     pub fn version_warning(&self) -> Option<Diagnostic> {
-        let message = format!("mdbook-kernel-support knows mdBook 0.4 and 0.5, and this is {}", self.mdbook_version);
+        let message = format!(
+            "mdbook-kernel-support knows mdBook 0.4 and 0.5, and this is {}",
+            self.mdbook_version
+        );
         KNOWN_SERIES
             .iter()
             .all(|series| !self.mdbook_version.starts_with(series))

@@ -78,7 +78,11 @@ pub struct Links<'l> {
 }
 
 impl Links<'_> {
-    pub const NONE: Links<'static> = Links { op: &|_| None, root: "", source: None };
+    pub const NONE: Links<'static> = Links {
+        op: &|_| None,
+        root: "",
+        source: None,
+    };
 
     /// `span`, as a link to the op's page if it has one.
     pub fn to_op<'a>(&self, id: &str, span: Span<'a>) -> Span<'a> {
@@ -102,12 +106,18 @@ pub fn joined<'a>(
     spans: impl IntoIterator<Item = Span<'a>>,
     separator: &'static str,
 ) -> impl Iterator<Item = Span<'a>> {
-    spans.into_iter().flat_map(move |span| [text(separator), span]).skip(1)
+    spans
+        .into_iter()
+        .flat_map(move |span| [text(separator), span])
+        .skip(1)
 }
 
 impl<'a> From<Line<'a>> for Cell<'a> {
     fn from(line: Line<'a>) -> Self {
-        Self { line, ..Self::default() }
+        Self {
+            line,
+            ..Self::default()
+        }
     }
 }
 
@@ -119,6 +129,9 @@ impl<'a> From<Span<'a>> for Cell<'a> {
 
 impl<'a> From<Vec<Block<'a>>> for Document<'a> {
     fn from(blocks: Vec<Block<'a>>) -> Self {
-        Self { anchor: None, blocks }
+        Self {
+            anchor: None,
+            blocks,
+        }
     }
 }

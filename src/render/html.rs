@@ -21,8 +21,10 @@ const ROWS_PER_BODY: usize = 25;
 
 static STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("table.css"), ""));
 static PROSE_STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("prose.css"), ""));
-static OVERVIEW_STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("overview.css"), ""));
-static OVERVIEW_SCRIPT: LazyLock<String> = LazyLock::new(|| shrink(include_str!("overview.js"), "\n"));
+static OVERVIEW_STYLE: LazyLock<String> =
+    LazyLock::new(|| shrink(include_str!("overview.css"), ""));
+static OVERVIEW_SCRIPT: LazyLock<String> =
+    LazyLock::new(|| shrink(include_str!("overview.js"), "\n"));
 
 /// Drops indentation, blank lines and the comments, which each have a line to themselves.
 fn shrink(source: &str, line_end: &str) -> String {
@@ -53,17 +55,32 @@ pub fn write(document: &Document, assets: &mut Assets) -> String {
     }
     html.push('>');
     let has = |wanted: fn(&GridKind) -> bool| {
-        document.blocks.iter().any(|block| matches!(block, Block::Grid(grid) if wanted(&grid.kind)))
+        document
+            .blocks
+            .iter()
+            .any(|block| matches!(block, Block::Grid(grid) if wanted(&grid.kind)))
     };
     let first = |needed: bool, added: &mut bool| needed && !std::mem::replace(added, true);
     if first(true, &mut assets.style) {
         html.extend(["<style>", &STYLE, "</style>"]);
     }
-    if first(has(|kind| matches!(kind, GridKind::Prose)), &mut assets.prose) {
+    if first(
+        has(|kind| matches!(kind, GridKind::Prose)),
+        &mut assets.prose,
+    ) {
         html.extend(["<style>", &PROSE_STYLE, "</style>"]);
     }
-    if first(has(|kind| matches!(kind, GridKind::Overview(_))), &mut assets.overview) {
-        html.extend(["<style>", &OVERVIEW_STYLE, "</style><script>", &OVERVIEW_SCRIPT, "</script>"]);
+    if first(
+        has(|kind| matches!(kind, GridKind::Overview(_))),
+        &mut assets.overview,
+    ) {
+        html.extend([
+            "<style>",
+            &OVERVIEW_STYLE,
+            "</style><script>",
+            &OVERVIEW_SCRIPT,
+            "</script>",
+        ]);
     }
     for block in &document.blocks {
         match block {
@@ -71,7 +88,9 @@ pub fn write(document: &Document, assets: &mut Assets) -> String {
             Block::Aside(line) => element(&mut html, "<p class=ks-aside>", line, "</p> "),
             Block::Footnotes(notes) => {
                 html.push_str("<ol class=ks-aside>");
-                notes.iter().for_each(|line| element(&mut html, "<li>", line, "</li> "));
+                notes
+                    .iter()
+                    .for_each(|line| element(&mut html, "<li>", line, "</li> "));
                 html.push_str("</ol>");
             }
             Block::Grid(grid) => table(&mut html, grid),
@@ -85,12 +104,18 @@ fn table(html: &mut String, grid: &Grid) {
     // A box that may scroll must be reachable by keyboard.
     let _ = match &grid.kind {
         GridKind::Support => {
-            write!(html, "<div class=ks-box tabindex=0><table class=ks-grid style=--n:{}>", grid.row_headers)
+            write!(
+                html,
+                "<div class=ks-box tabindex=0><table class=ks-grid style=--n:{}>",
+                grid.row_headers
+            )
         }
         GridKind::Prose => write!(html, "<div class=ks-box tabindex=0><table class=ks-prose>"),
         GridKind::Overview(data) => {
             // The data has no objects, so these two occur only inside strings.
-            let data = super::json::to_line(data).replace('<', "\\u003c").replace('{', "\\u007b");
+            let data = super::json::to_line(data)
+                .replace('<', "\\u003c")
+                .replace('{', "\\u007b");
             write!(
                 html,
                 "<script type=application/json>{data}</script><div class='ks-box ks-overview' tabindex=0><table class=ks-grid style=--n:1;--c:{columns}>"
@@ -101,7 +126,11 @@ fn table(html: &mut String, grid: &Grid) {
     for (index, heading) in grid.head.iter().enumerate() {
         element(
             html,
-            if index < grid.row_headers { "<th scope=col class=ks-key>" } else { "<th scope=col>" },
+            if index < grid.row_headers {
+                "<th scope=col class=ks-key>"
+            } else {
+                "<th scope=col>"
+            },
             heading,
             "</th> ",
         );
@@ -113,7 +142,9 @@ fn table(html: &mut String, grid: &Grid) {
         }
         html.push_str("<tr>");
         let (headers, cells) = row.split_at(grid.row_headers);
-        headers.iter().for_each(|header| element(html, "<th scope=row>", &header.line, "</th> "));
+        headers
+            .iter()
+            .for_each(|header| element(html, "<th scope=row>", &header.line, "</th> "));
         cells.iter().for_each(|each| cell(html, each));
         html.push_str("</tr>");
     }
@@ -143,13 +174,25 @@ fn element(html: &mut String, open: &str, spans: &[Span], close: &str) {
             Span::Text(text) => wrapped("", text, ""),
             Span::Code(text) => wrapped("<code>", text, "</code>"),
             Span::Detail(text) => wrapped(" <small>", text, "</small>"),
-            Span::Toned(status, text) => html.extend(["<b class=ks-", status.name(), ">", text, "</b>"]),
+            Span::Toned(status, text) => {
+                html.extend(["<b class=ks-", status.name(), ">", text, "</b>"])
+            }
             Span::Footnote(number) => {
-                let comma = if index > 0 && matches!(spans[index - 1], Span::Footnote(_)) { "," } else { "" };
+                let comma = if index > 0 && matches!(spans[index - 1], Span::Footnote(_)) {
+                    ","
+                } else {
+                    ""
+                };
                 html.extend(
                     [" <sup>", comma, &number.to_string(), "</sup>"]
                         .into_iter()
-                        .map(|part| if comma.is_empty() { part } else { part.trim_start() }),
+                        .map(|part| {
+                            if comma.is_empty() {
+                                part
+                            } else {
+                                part.trim_start()
+                            }
+                        }),
                 );
             }
             Span::Link(href, inner) => {
@@ -179,11 +222,17 @@ fn is_special(c: char) -> bool {
 
 pub fn escape(html: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
     // Nearly all text is lists of dtypes.
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte))) {
+    if text
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte)))
+    {
         return html.push_str(text);
     }
     let mut copied = 0;
-    for (at, c) in text.char_indices().filter(|&(_, c)| is_special(c) || is_unprintable(c)) {
+    for (at, c) in text
+        .char_indices()
+        .filter(|&(_, c)| is_special(c) || is_unprintable(c))
+    {
         html.push_str(&text[copied..at]);
         copied = at + c.len_utf8();
         let _ = write!(html, "&#{};", u32::from(visible(c)));

@@ -13,7 +13,10 @@ pub fn table(table: &Table, scope: &Scope) -> Value {
     let grid = &table.grid;
     let row = |cells: &[Cell], types: Option<Value>| {
         let mut row = Map::from_iter(types.map(|types| ("types".to_owned(), types)));
-        row.insert("status".into(), cells.iter().map(|cell| cell.status.name()).collect());
+        row.insert(
+            "status".into(),
+            cells.iter().map(|cell| cell.status.name()).collect(),
+        );
         let mut optional = |key: &str, of: &dyn Fn(&Cell) -> Option<Value>| {
             if cells.iter().any(|cell| of(cell).is_some()) {
                 row.insert(key.into(), cells.iter().map(of).collect());
@@ -25,10 +28,12 @@ pub fn table(table: &Table, scope: &Scope) -> Value {
         optional("held_back_by", &held_back_by);
         row
     };
-    let rows = grid
-        .rows
-        .iter()
-        .map(|piece| row(&grid.cells[piece.outcome], Some(types(&piece.region, &table.axes, &scope.framework.dtypes))));
+    let rows = grid.rows.iter().map(|piece| {
+        row(
+            &grid.cells[piece.outcome],
+            Some(types(&piece.region, &table.axes, &scope.framework.dtypes)),
+        )
+    });
     let mut line = json!({
         "op": table.id,
         "source": words::provenance(scope, None),
@@ -60,7 +65,9 @@ pub fn answer(answer: &Answer, line: &mut Vec<u8>) {
                 ("notes", notes(cell)),
                 ("held_back_by", held_back_by(cell)),
             ];
-            keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+            keys.into_iter()
+                .filter_map(|(key, value)| Some((key, value?)))
+                .collect()
         }
         Answer::Invalid(reason) => json!({ "status": "invalid", "reason": reason }),
     };
@@ -100,7 +107,13 @@ pub fn to_line(value: &Value) -> String {
     let line = value.to_string();
     if line.contains(crate::text::is_unprintable) {
         line.chars()
-            .map(|c| if crate::text::is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+            .map(|c| {
+                if crate::text::is_unprintable(c) {
+                    format!("\\u{:04x}", u32::from(c))
+                } else {
+                    c.into()
+                }
+            })
             .collect()
     } else {
         line
@@ -110,7 +123,15 @@ pub fn to_line(value: &Value) -> String {
 fn types(region: &[DtypeSet], axes: &[Axis], dtypes: &Dtypes) -> Value {
     axes.iter()
         .zip(region)
-        .map(|(axis, &set)| (axis.name, dtypes.names(set).map(|name| name.as_str()).collect::<Value>()))
+        .map(|(axis, &set)| {
+            (
+                axis.name,
+                dtypes
+                    .names(set)
+                    .map(|name| name.as_str())
+                    .collect::<Value>(),
+            )
+        })
         .collect()
 }
 
@@ -124,8 +145,14 @@ fn notes(cell: &Cell) -> Option<Value> {
 
 fn held_back_by(cell: &Cell) -> Option<Value> {
     let ids = cell.remarks.iter().flat_map(|remark| match remark {
-        Remark::Ops { status: Status::No | Status::Refused, ids, .. } => &ids[..],
+        Remark::Ops {
+            status: Status::No | Status::Refused,
+            ids,
+            ..
+        } => &ids[..],
         _ => &[],
     });
-    Some(ids.map(|id| id.as_str()).collect::<Vec<_>>()).filter(|ids| !ids.is_empty()).map(Value::from)
+    Some(ids.map(|id| id.as_str()).collect::<Vec<_>>())
+        .filter(|ids| !ids.is_empty())
+        .map(Value::from)
 }

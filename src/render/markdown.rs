@@ -22,7 +22,10 @@ pub fn write(document: &Document) -> String {
 
 fn table(grid: &Grid) -> String {
     let row = |cells: &mut dyn Iterator<Item = &[Span]>| {
-        cells.map(|spans| format!("| {} ", line(spans))).collect::<String>() + "|"
+        cells
+            .map(|spans| format!("| {} ", line(spans)))
+            .collect::<String>()
+            + "|"
     };
     let mut lines = vec![
         paragraph(&grid.caption),
@@ -30,7 +33,11 @@ fn table(grid: &Grid) -> String {
         row(&mut grid.head.iter().map(|spans| &spans[..])),
         "|---".repeat(grid.head.len()) + "|",
     ];
-    lines.extend(grid.rows.iter().map(|cells| row(&mut cells.iter().map(|cell| &cell.line[..]))));
+    lines.extend(
+        grid.rows
+            .iter()
+            .map(|cells| row(&mut cells.iter().map(|cell| &cell.line[..]))),
+    );
     lines.join("\n")
 }
 
@@ -44,7 +51,9 @@ fn line(spans: &[Span]) -> String {
         match span {
             Span::Text(text) => escape(&mut markdown, text),
             // No code span can hold these and stay safe in a table and from later preprocessors.
-            Span::Code(text) if text.is_empty() || text.contains(['`', '|', '{', '\\']) => escape(&mut markdown, text),
+            Span::Code(text) if text.is_empty() || text.contains(['`', '|', '{', '\\']) => {
+                escape(&mut markdown, text)
+            }
             Span::Code(text) => markdown.extend(["`", &printable(text), "`"]),
             Span::Toned(_, text) => markdown.push_str(text),
             Span::Detail(text) => {
@@ -80,11 +89,13 @@ const UNSAFE_IN_LINK: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
 fn escape(markdown: &mut String, text: &str) {
     let mut chars = text.chars().map(visible).peekable();
     while let Some(c) = chars.next() {
-        let inside_word =
-            markdown.ends_with(char::is_alphanumeric) && chars.peek().is_some_and(|next| next.is_alphanumeric());
+        let inside_word = markdown.ends_with(char::is_alphanumeric)
+            && chars.peek().is_some_and(|next| next.is_alphanumeric());
         match c {
             // A backslash would not stop `{{#include}}`, and before a bracket it starts a formula for some renderers.
-            '{' | '<' | '[' | ']' | '$' | '@' => markdown.extend(["&#", &u32::from(c).to_string(), ";"]),
+            '{' | '<' | '[' | ']' | '$' | '@' => {
+                markdown.extend(["&#", &u32::from(c).to_string(), ";"])
+            }
             '_' if inside_word => markdown.push(c),
             '\\' | '`' | '*' | '_' | '|' | '&' | '~' | '#' | '>' => markdown.extend(['\\', c]),
             c => markdown.push(c),

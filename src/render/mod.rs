@@ -42,14 +42,20 @@ impl Format {
 
     pub fn write_all(self, documents: &[Document], assets: &mut Assets) -> String {
         let separator = if self == Self::Html { "\n" } else { "\n\n" };
-        let written = documents.iter().map(|document| self.write(document, assets));
-        written.reduce(|all, next| all + separator + &next).unwrap_or_default()
+        let written = documents
+            .iter()
+            .map(|document| self.write(document, assets));
+        written
+            .reduce(|all, next| all + separator + &next)
+            .unwrap_or_default()
     }
 }
 
 /// `text` in a form that stays text anywhere in a chapter: in a heading, a table cell or raw HTML.
 pub fn inert(text: &str) -> String {
     let mut inert = String::new();
-    html::escape(&mut inert, text, |c| c.is_ascii_punctuation() && !matches!(c, ',' | ':' | ';' | '?' | '(' | ')'));
+    html::escape(&mut inert, text, |c| {
+        c.is_ascii_punctuation() && !matches!(c, ',' | ':' | ';' | '?' | '(' | ')')
+    });
     inert
 }

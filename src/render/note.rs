@@ -21,7 +21,9 @@ pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
                 open.push((tag, std::mem::take(&mut current)))
             }
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {
-                let Some((tag, outer)) = open.pop() else { continue };
+                let Some((tag, outer)) = open.pop() else {
+                    continue;
+                };
                 let inner = std::mem::replace(&mut current, outer);
                 match tag {
                     _ if open.len() >= MAX_DEPTH => current.extend(inner),
@@ -35,7 +37,11 @@ pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
             }
             Event::Start(Tag::Item) => current.push(text("• ")),
             Event::End(
-                TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock,
+                TagEnd::Paragraph
+                | TagEnd::Item
+                | TagEnd::Heading(_)
+                | TagEnd::CodeBlock
+                | TagEnd::HtmlBlock,
             )
             | Event::HardBreak => needs_break = true,
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
@@ -51,7 +57,10 @@ pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
 
 /// A link from the book's root, as seen from a page. `None` for a scheme that could run code.
 pub fn target(url: &str, root: &str) -> Option<String> {
-    match url.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase()) {
+    match url
+        .split_once(':')
+        .map(|(scheme, _)| scheme.to_ascii_lowercase())
+    {
         Some(scheme) if !scheme.contains(['/', '#', '?']) => {
             matches!(scheme.as_str(), "http" | "https" | "mailto").then(|| url.to_owned())
         }

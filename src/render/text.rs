@@ -15,12 +15,19 @@ pub fn write(document: &Document) -> String {
     let mut lines: Vec<String> = Vec::new();
     for block in &document.blocks {
         match block {
-            Block::Paragraph(spans) | Block::Aside(spans) => lines.push(line(spans, true).trim_end().to_owned()),
-            Block::Footnotes(notes) => lines.extend(
-                notes.iter().zip(1..).map(|(spans, number)| format!("{} {}", superscript(number), line(spans, true))),
-            ),
+            Block::Paragraph(spans) | Block::Aside(spans) => {
+                lines.push(line(spans, true).trim_end().to_owned())
+            }
+            Block::Footnotes(notes) => {
+                lines.extend(notes.iter().zip(1..).map(|(spans, number)| {
+                    format!("{} {}", superscript(number), line(spans, true))
+                }))
+            }
             Block::Grid(grid) => lines.extend(
-                (!lines.is_empty()).then(String::new).into_iter().chain([line(&grid.caption, true), table(grid)]),
+                (!lines.is_empty())
+                    .then(String::new)
+                    .into_iter()
+                    .chain([line(&grid.caption, true), table(grid)]),
             ),
         }
     }
@@ -29,13 +36,23 @@ pub fn write(document: &Document) -> String {
 
 fn table(grid: &Grid) -> String {
     let mut table = Table::new();
-    let ruled = presets::UTF8_FULL.with_rounded_corners().with_solid_inner_borders();
-    let style = if matches!(grid.kind, GridKind::Overview(_)) { ruled.row_separator(LineStyle::none()) } else { ruled };
-    table.load_style(style).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_width(table.width().unwrap_or(DEFAULT_WIDTH)).enforce_styling();
-    table.set_header(
-        grid.head.iter().map(|spans| comfy_table::Cell::new(cell_text(spans, grid)).add_attribute(Attribute::Bold)),
-    );
+    let ruled = presets::UTF8_FULL
+        .with_rounded_corners()
+        .with_solid_inner_borders();
+    let style = if matches!(grid.kind, GridKind::Overview(_)) {
+        ruled.row_separator(LineStyle::none())
+    } else {
+        ruled
+    };
+    table
+        .load_style(style)
+        .set_content_arrangement(ContentArrangement::Dynamic);
+    table
+        .set_width(table.width().unwrap_or(DEFAULT_WIDTH))
+        .enforce_styling();
+    table.set_header(grid.head.iter().map(|spans| {
+        comfy_table::Cell::new(cell_text(spans, grid)).add_attribute(Attribute::Bold)
+    }));
     for row in &grid.rows {
         table.add_row(row.iter().map(|cell| {
             let plain = comfy_table::Cell::new(cell_text(&cell.line, grid));
@@ -50,7 +67,9 @@ fn table(grid: &Grid) -> String {
         table
             .column_iter_mut()
             .skip(grid.row_headers)
-            .for_each(|column| _ = column.set_constraint(comfy_table::ColumnConstraint::ContentWidth));
+            .for_each(|column| {
+                _ = column.set_constraint(comfy_table::ColumnConstraint::ContentWidth)
+            });
     }
     table.to_string()
 }
@@ -76,14 +95,24 @@ fn colour(status: Status) -> Option<AnsiColor> {
 
 /// Styles would upset a table's widths, so its cells go without.
 pub fn line(spans: &[Span], styled: bool) -> String {
-    let paint = |style: Style, text: &str| if styled { format!("{style}{text}{style:#}") } else { text.to_owned() };
+    let paint = |style: Style, text: &str| {
+        if styled {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
+    };
     let part = |span: &Span| match span {
         Span::Text(text) => printable(text).into_owned(),
         Span::Code(text) => paint(Style::new().bold(), &printable(text)),
-        Span::Toned(status, text) => paint(Style::new().fg_color(colour(*status).map(Into::into)), text),
+        Span::Toned(status, text) => {
+            paint(Style::new().fg_color(colour(*status).map(Into::into)), text)
+        }
         Span::Detail(text) => format!(" ({})", printable(text)),
         Span::Footnote(number) => format!(" {}", superscript(*number)),
-        Span::Link(href, inner) if href.contains("://") => format!("{} <{}>", line(inner, styled), printable(href)),
+        Span::Link(href, inner) if href.contains("://") => {
+            format!("{} <{}>", line(inner, styled), printable(href))
+        }
         Span::Strong(inner) => paint(Style::new().bold(), &line(inner, false)),
         Span::Link(_, inner) | Span::Emphasis(inner) => line(inner, styled),
         Span::Break => "\n".into(),

@@ -31,11 +31,18 @@ pub enum Remark<'a> {
     /// Markdown from the notes file.
     Note(&'a str),
     /// The status for some values of other attributes, and for the rest.
-    Condition { cases: Vec<(&'a Map<Vec<Scalar>>, Status)>, otherwise: Status },
+    Condition {
+        cases: Vec<(&'a Map<Vec<Scalar>>, Status)>,
+        otherwise: Status,
+    },
     /// This build lacks the op or function that another has.
     Absent,
     /// The ops that give a function its status, and where the framework may place them instead.
-    Ops { status: Status, ids: Vec<&'a Name>, fallback: Option<(&'a str, &'a str)> },
+    Ops {
+        status: Status,
+        ids: Vec<&'a Name>,
+        fallback: Option<(&'a str, &'a str)>,
+    },
     /// The function's example did not trace with this dtype.
     Untraced,
 }
@@ -44,18 +51,38 @@ impl<'a> Cell<'a> {
     pub fn new(verdict: &Verdict<'a>) -> Self {
         let mut remarks = Vec::new();
         if !verdict.cases.is_empty() {
-            let cases = verdict.cases.iter().map(|case| (&case.when, case.status)).collect();
-            remarks.push(Remark::Condition { cases, otherwise: verdict.otherwise });
+            let cases = verdict
+                .cases
+                .iter()
+                .map(|case| (&case.when, case.status))
+                .collect();
+            remarks.push(Remark::Condition {
+                cases,
+                otherwise: verdict.otherwise,
+            });
         }
         remarks.extend(
-            verdict.cases.iter().chain(&verdict.kernel).filter_map(|kernel| kernel.note.as_deref()).map(Remark::Kernel),
+            verdict
+                .cases
+                .iter()
+                .chain(&verdict.kernel)
+                .filter_map(|kernel| kernel.note.as_deref())
+                .map(Remark::Kernel),
         );
         remarks.dedup();
-        Self { status: verdict.status(), since: None, remarks }
+        Self {
+            status: verdict.status(),
+            since: None,
+            remarks,
+        }
     }
 
     pub fn remarking(status: Status, remark: Remark<'a>) -> Self {
-        Self { status, since: None, remarks: vec![remark] }
+        Self {
+            status,
+            since: None,
+            remarks: vec![remark],
+        }
     }
 
     pub fn annotate(&mut self, notes: impl Iterator<Item = &'a Note>) {
@@ -64,7 +91,8 @@ impl<'a> Cell<'a> {
             if let Some(status) = note.status.filter(|&status| status != self.status) {
                 // The history and the condition were about the status that this replaces.
                 (self.status, self.since) = (status, None);
-                self.remarks.retain(|remark| !matches!(remark, Remark::Condition { .. }));
+                self.remarks
+                    .retain(|remark| !matches!(remark, Remark::Condition { .. }));
             }
             self.remarks.push(Remark::Note(&note.text));
         }
@@ -87,10 +115,30 @@ impl<'a> Since<'a> {
         let mut version = column.release.version();
         for (older, then) in column.earlier.iter().zip(before).rev() {
             let has_conditions = !now.cases.is_empty() || !then.cases.is_empty();
-            match Change::between(then, now, &if has_conditions { settled(older) } else { Vec::new() }) {
-                Some(Change::Gained) => return Some(Self { version, lost: None }),
-                Some(Change::Lost) => return Some(Self { version, lost: Some(then.status()) }),
-                None if then.status() != Status::Unknown && then.status().is_usable() == now.status().is_usable() => {
+            match Change::between(
+                then,
+                now,
+                &if has_conditions {
+                    settled(older)
+                } else {
+                    Vec::new()
+                },
+            ) {
+                Some(Change::Gained) => {
+                    return Some(Self {
+                        version,
+                        lost: None,
+                    });
+                }
+                Some(Change::Lost) => {
+                    return Some(Self {
+                        version,
+                        lost: Some(then.status()),
+                    });
+                }
+                None if then.status() != Status::Unknown
+                    && then.status().is_usable() == now.status().is_usable() =>
+                {
                     version = older.version()
                 }
                 _ => return None,

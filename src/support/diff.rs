@@ -55,24 +55,53 @@ pub struct Filter<'f> {
 }
 
 impl Filter<'_> {
-    pub const ALL: Filter<'static> = Filter { op: &|_, _| true, device: &|_| true, dtypes: None, opset: None };
+    pub const ALL: Filter<'static> = Filter {
+        op: &|_, _| true,
+        device: &|_| true,
+        dtypes: None,
+        opset: None,
+    };
 }
 
 impl<'a> Diff<'a> {
-    pub fn new(old: &'a Release, new: &'a Release, dtypes: &'a Dtypes, filter: &Filter) -> Result<Self> {
-        let on_both = |device: &&Device| [old, new].iter().all(|side| side.artifact.device(&device.id).is_some());
-        let wanted = |side: &'a Release| side.artifact.devices.iter().filter(|device| (filter.device)(device));
+    pub fn new(
+        old: &'a Release,
+        new: &'a Release,
+        dtypes: &'a Dtypes,
+        filter: &Filter,
+    ) -> Result<Self> {
+        let on_both = |device: &&Device| {
+            [old, new]
+                .iter()
+                .all(|side| side.artifact.device(&device.id).is_some())
+        };
+        let wanted = |side: &'a Release| {
+            side.artifact
+                .devices
+                .iter()
+                .filter(|device| (filter.device)(device))
+        };
         let devices: Vec<&Device> = wanted(new).filter(on_both).collect();
-        let uncompared = wanted(old).chain(wanted(new)).filter(|device| !on_both(device)).collect();
+        let uncompared = wanted(old)
+            .chain(wanted(new))
+            .filter(|device| !on_both(device))
+            .collect();
 
         let mut ids: Vec<&Name> = old.op_ids().chain(new.op_ids()).collect();
         ids.sort_unstable();
         ids.dedup();
-        ids.retain(|id| new.op(id, None).or(old.op(id, None)).is_some_and(|op| (filter.op)(id, op)));
+        ids.retain(|id| {
+            new.op(id, None)
+                .or(old.op(id, None))
+                .is_some_and(|op| (filter.op)(id, op))
+        });
         // An artifact with no complete device may simply have missed the op.
         let missing_from = |side: &Release| {
             let exhaustive = side.artifact.devices.iter().any(|device| device.complete);
-            ids.iter().copied().filter(|id| exhaustive && side.op(id, None).is_none()).collect()
+            ids.iter()
+                .copied()
+                .filter(|id| exhaustive && side.op(id, None).is_none())
+                .collect()
         };
         let mut diff = Self {
             old,
@@ -85,27 +114,43 @@ impl<'a> Diff<'a> {
             removed: missing_from(new),
             entries: Vec::new(),
         };
-        for op in ids.iter().filter_map(|id| new.op(id, None)).filter(|op| !op.internal) {
+        for op in ids
+            .iter()
+            .filter_map(|id| new.op(id, None))
+            .filter(|op| !op.internal)
+        {
             let known = old
                 .newest_opset(op)
                 .zip(new.newest_opset(op))
                 .filter(|(a, b)| a != b)
-                .map(|(a, b)| Opsets { from: a.min(b) + 1, to: a.max(b) });
-            diff.uncompared_opsets.extend(known.filter(|opsets| !diff.uncompared_opsets.contains(opsets)));
+                .map(|(a, b)| Opsets {
+                    from: a.min(b) + 1,
+                    to: a.max(b),
+                });
+            diff.uncompared_opsets
+                .extend(known.filter(|opsets| !diff.uncompared_opsets.contains(opsets)));
         }
         diff.reshaped = ids
             .iter()
             .copied()
             .filter(|id| {
-                diff.definitions(id).any(|(_, [old, new])| old.zip(new).is_some_and(|(old, new)| is_reshaped(old, new)))
+                diff.definitions(id).any(|(_, [old, new])| {
+                    old.zip(new).is_some_and(|(old, new)| is_reshaped(old, new))
+                })
             })
             .collect();
         let (wanted_dtypes, opset) = (filter.dtypes, filter.opset);
-        let by_op =
-            ids.par_iter().map(|id| diff.compare(id, &devices, wanted_dtypes, opset)).collect::<Result<Vec<_>>>()?;
+        let by_op = ids
+            .par_iter()
+            .map(|id| diff.compare(id, &devices, wanted_dtypes, opset))
+            .collect::<Result<Vec<_>>>()?;
         diff.entries = by_op.into_iter().flatten().collect();
         if wanted_dtypes.is_some() {
-            let has_entries = |id: &&Name| diff.entries.binary_search_by_key(id, |entry| entry.id).is_ok();
+            let has_entries = |id: &&Name| {
+                diff.entries
+                    .binary_search_by_key(id, |entry| entry.id)
+                    .is_ok()
+            };
             diff.added.retain(has_entries);
             diff.removed.retain(has_entries);
         }
@@ -113,7 +158,9 @@ impl<'a> Diff<'a> {
     }
 
     pub fn lost_support(&self) -> bool {
-        self.entries.iter().any(|entry| entry.transition.change == Change::Lost)
+        self.entries
+            .iter()
+            .any(|entry| entry.transition.change == Change::Lost)
     }
 
     fn compare(
@@ -125,17 +172,24 @@ impl<'a> Diff<'a> {
     ) -> Result<Vec<Entry<'a>>> {
         let mut entries: Vec<Entry> = Vec::new();
         let mut latest: FxHashMap<_, usize> = FxHashMap::default();
-        for (opsets, ops) in self
-            .definitions(id)
-            .filter(|(range, _)| range.zip(opset).is_none_or(|(range, opset)| range.contains(opset)))
-        {
+        for (opsets, ops) in self.definitions(id).filter(|(range, _)| {
+            range
+                .zip(opset)
+                .is_none_or(|(range, opset)| range.contains(opset))
+        }) {
             for entry in self.compare_definitions(id, ops, devices, wanted)? {
                 let params: Vec<&str> = entry.axes.iter().map(|axis| axis.name).collect();
-                let device_ids: Vec<&Name> = entry.devices.iter().map(|device| &device.id).collect();
-                let position =
-                    latest.entry((params, device_ids, entry.region.clone(), entry.transition)).or_insert(usize::MAX);
+                let device_ids: Vec<&Name> =
+                    entry.devices.iter().map(|device| &device.id).collect();
+                let position = latest
+                    .entry((params, device_ids, entry.region.clone(), entry.transition))
+                    .or_insert(usize::MAX);
                 // The same change in the next range of opsets extends its entry.
-                match entries.get_mut(*position).and_then(|earlier| earlier.opsets.as_mut()).zip(opsets) {
+                match entries
+                    .get_mut(*position)
+                    .and_then(|earlier| earlier.opsets.as_mut())
+                    .zip(opsets)
+                {
                     Some((earlier, next)) if earlier.to + 1 == next.from => earlier.to = next.to,
                     _ => {
                         *position = entries.len();
@@ -154,10 +208,15 @@ impl<'a> Diff<'a> {
         devices: &[&'a Device],
         wanted: Option<DtypeSet>,
     ) -> Result<Vec<Entry<'a>>> {
-        let all_axes =
-            Axis::union(new.map(|op| (self.new, op)).into_iter().chain(old.map(|op| (self.old, op))), self.dtypes);
+        let all_axes = Axis::union(
+            new.map(|op| (self.new, op))
+                .into_iter()
+                .chain(old.map(|op| (self.old, op))),
+            self.dtypes,
+        );
         let mut axes = all_axes.clone();
-        if wanted.is_some_and(|wanted| axes.is_empty() || Axis::narrow(&mut axes, wanted).is_err()) {
+        if wanted.is_some_and(|wanted| axes.is_empty() || Axis::narrow(&mut axes, wanted).is_err())
+        {
             return Ok(Vec::new());
         }
         let settled = settled_attrs(old, new);
@@ -174,10 +233,16 @@ impl<'a> Diff<'a> {
                     to: sides[1].status(),
                 })
             })?;
-            split.pieces.retain(|piece| split.outcomes[piece.outcome].is_some());
+            split
+                .pieces
+                .retain(|piece| split.outcomes[piece.outcome].is_some());
             for Piece { region, outcome } in compact(&Axis::space(&axes), split.pieces) {
-                let Some(transition) = split.outcomes[outcome] else { continue };
-                let position = *positions.entry((transition, region.clone())).or_insert(entries.len());
+                let Some(transition) = split.outcomes[outcome] else {
+                    continue;
+                };
+                let position = *positions
+                    .entry((transition, region.clone()))
+                    .or_insert(entries.len());
                 match entries.get_mut(position) {
                     Some(entry) => entry.devices.push(device),
                     None => entries.push(Entry {
@@ -201,7 +266,9 @@ impl<'a> Diff<'a> {
     fn definitions(&self, id: &str) -> impl Iterator<Item = (Option<Opsets>, [Option<&'a Op>; 2])> {
         let entries = || self.old.entries(id).chain(self.new.entries(id));
         let mut starts = distinct(
-            entries().filter_map(|op| op.opsets).flat_map(|range| [u64::from(range.from), u64::from(range.to) + 1]),
+            entries()
+                .filter_map(|op| op.opsets)
+                .flat_map(|range| [u64::from(range.from), u64::from(range.to) + 1]),
         );
         starts.sort_unstable();
         let known_to_both = entries()
@@ -210,15 +277,23 @@ impl<'a> Diff<'a> {
             .flatten()
             .min()
             .unwrap_or(u32::MAX);
-        let between =
-            starts.windows(2).map(|pair| Opsets { from: pair[0] as u32, to: known_to_both.min((pair[1] - 1) as u32) });
+        let between = starts.windows(2).map(|pair| Opsets {
+            from: pair[0] as u32,
+            to: known_to_both.min((pair[1] - 1) as u32),
+        });
         let ranges: Vec<_> = if starts.is_empty() {
             vec![None]
         } else {
-            between.filter(|range| range.from <= range.to).map(Some).collect()
+            between
+                .filter(|range| range.from <= range.to)
+                .map(Some)
+                .collect()
         };
-        ranges
-            .into_iter()
-            .map(move |range| (range, [self.old, self.new].map(|side| side.op(id, range.map(|range| range.from)))))
+        ranges.into_iter().map(move |range| {
+            (
+                range,
+                [self.old, self.new].map(|side| side.op(id, range.map(|range| range.from))),
+            )
+        })
     }
 }

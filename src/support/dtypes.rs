@@ -107,7 +107,11 @@ impl Dtypes {
 
     /// The set of those `names` that the framework has.
     pub fn set<'a>(&self, names: impl IntoIterator<Item = &'a Name>) -> DtypeSet {
-        names.into_iter().filter_map(|name| self.indices.get(name)).map(|&index| DtypeSet::single(index)).collect()
+        names
+            .into_iter()
+            .filter_map(|name| self.indices.get(name))
+            .map(|&index| DtypeSet::single(index))
+            .collect()
     }
 
     pub fn names(&self, set: DtypeSet) -> impl Iterator<Item = &Name> {
@@ -125,9 +129,15 @@ impl Dtypes {
         }
         let familiar = dtype::normalize(typed);
         let found = self.names.iter().find(|name| **name == familiar);
-        found.or_else(|| self.names.iter().find(|name| dtype::normalize(name) == familiar)).ok_or_else(|| {
-            Diagnostic::error(format!("unknown dtype `{typed}`"))
-                .suggest(&familiar, self.names.iter().map(Name::as_str))
-        })
+        found
+            .or_else(|| {
+                self.names
+                    .iter()
+                    .find(|name| dtype::normalize(name) == familiar)
+            })
+            .ok_or_else(|| {
+                Diagnostic::error(format!("unknown dtype `{typed}`"))
+                    .suggest(&familiar, self.names.iter().map(Name::as_str))
+            })
     }
 }

@@ -18,8 +18,14 @@ pub struct HostMemory<'a> {
 pub fn host_memory<'a>(scope: &Scope<'a>, id: &str) -> Result<Vec<HostMemory<'a>>> {
     let mut found = Vec::new();
     for column in scope.columns() {
-        let Some(op) = column.release.op(id, scope.opset) else { continue };
-        if op.kernels.iter().all(|kernel| kernel.device != column.device.id || kernel.host_memory.is_empty()) {
+        let Some(op) = column.release.op(id, scope.opset) else {
+            continue;
+        };
+        if op
+            .kernels
+            .iter()
+            .all(|kernel| kernel.device != column.device.id || kernel.host_memory.is_empty())
+        {
             continue;
         }
         let axes = Axis::union([(column.release, op)].into_iter(), &scope.framework.dtypes);
@@ -27,12 +33,18 @@ pub fn host_memory<'a>(scope: &Scope<'a>, id: &str) -> Result<Vec<HostMemory<'a>
         overlay.add_device(column.release, Some(op), &column.device.id);
         let Partition { outcomes, pieces } = overlay.split(|verdicts, _| {
             let kernel = verdicts[0].cases.first().copied().or(verdicts[0].kernel);
-            kernel.filter(|kernel| kernel.status.is_usable()).map(|kernel| kernel.host_memory.as_slice())
+            kernel
+                .filter(|kernel| kernel.status.is_usable())
+                .map(|kernel| kernel.host_memory.as_slice())
         })?;
         let varies = outcomes.iter().flatten().count() > 1;
         for (outcome, arguments) in outcomes.iter().enumerate() {
             if let Some(arguments) = arguments.filter(|arguments| !arguments.is_empty()) {
-                let own = pieces.iter().filter(|piece| varies && piece.outcome == outcome).cloned().collect();
+                let own = pieces
+                    .iter()
+                    .filter(|piece| varies && piece.outcome == outcome)
+                    .cloned()
+                    .collect();
                 found.push(HostMemory {
                     column,
                     arguments,

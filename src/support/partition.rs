@@ -58,13 +58,23 @@ pub fn split<T: PartialEq + Hash>(
     let order: SmallVec<[usize; 8]> = (0..space.len()).collect();
     let pieces = Diagram::pieces(space, rules, &order, cost, &mut |matched| {
         let value = outcome(matched);
-        let candidates =
-            by_hash.entry(std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &value)).or_default();
-        Some(candidates.iter().copied().find(|&known| outcomes[known] == value).unwrap_or_else(|| {
-            candidates.push(outcomes.len());
-            outcomes.push(value);
-            outcomes.len() - 1
-        }))
+        let candidates = by_hash
+            .entry(std::hash::BuildHasher::hash_one(
+                &rustc_hash::FxBuildHasher,
+                &value,
+            ))
+            .or_default();
+        Some(
+            candidates
+                .iter()
+                .copied()
+                .find(|&known| outcomes[known] == value)
+                .unwrap_or_else(|| {
+                    candidates.push(outcomes.len());
+                    outcomes.push(value);
+                    outcomes.len() - 1
+                }),
+        )
     })?;
     Ok(Partition { outcomes, pieces })
 }
@@ -79,9 +89,16 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
         return best;
     }
     let start = best.clone();
-    let rules: Vec<Rule> =
-        start.iter().map(|piece| Rule { region: piece.region.clone(), list: 0, decides: true }).collect();
-    let (varying, fixed): (Vec<usize>, Vec<usize>) = (0..space.len()).partition(|&param| varies(&start, param));
+    let rules: Vec<Rule> = start
+        .iter()
+        .map(|piece| Rule {
+            region: piece.region.clone(),
+            list: 0,
+            decides: true,
+        })
+        .collect();
+    let (varying, fixed): (Vec<usize>, Vec<usize>) =
+        (0..space.len()).partition(|&param| varies(&start, param));
     for turn in 0..varying.len().min(4) * 2 {
         let mut order = varying.clone();
         order.rotate_left(turn / 2);
@@ -92,8 +109,11 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
             order[1..].reverse();
         }
         order.extend(&fixed);
-        let outcome = &mut |matched: &[u32]| matched.first().map(|&rule| start[rule as usize].outcome);
-        let Ok(candidate) = Diagram::pieces(space, &rules, &order, 0, outcome).map(merge) else { break };
+        let outcome =
+            &mut |matched: &[u32]| matched.first().map(|&rule| start[rule as usize].outcome);
+        let Ok(candidate) = Diagram::pieces(space, &rules, &order, 0, outcome).map(merge) else {
+            break;
+        };
         if candidate.len() < best.len() {
             best = candidate;
         }
@@ -103,7 +123,9 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
 
 /// Whether the pieces differ in a param.
 pub fn varies(pieces: &[Piece], param: usize) -> bool {
-    pieces.windows(2).any(|pair| pair[0].region[param] != pair[1].region[param])
+    pieces
+        .windows(2)
+        .any(|pair| pair[0].region[param] != pair[1].region[param])
 }
 
 /// Joins pieces that differ in one param only, until none do.
@@ -120,14 +142,20 @@ fn merge(mut pieces: Vec<Piece>) -> Vec<Piece> {
         for piece in pieces {
             let mut others = piece.region.clone();
             others[param] = DtypeSet::default();
-            let position = *positions.entry((piece.outcome, others)).or_insert(merged.len());
+            let position = *positions
+                .entry((piece.outcome, others))
+                .or_insert(merged.len());
             match merged.get_mut(position) {
                 Some(earlier) => earlier.region[param] |= piece.region[param],
                 None => merged.push(piece),
             }
         }
         pieces = merged;
-        unchanged = if pieces.len() == before { unchanged + 1 } else { 1 };
+        unchanged = if pieces.len() == before {
+            unchanged + 1
+        } else {
+            1
+        };
     }
     pieces
 }
@@ -190,7 +218,11 @@ impl Diagram<'_> {
 
     fn spend(&mut self, steps: usize) -> Result<(), TooComplex> {
         self.steps += steps;
-        if self.steps > MAX_STEPS { Err(TooComplex) } else { Ok(()) }
+        if self.steps > MAX_STEPS {
+            Err(TooComplex)
+        } else {
+            Ok(())
+        }
     }
 
     /// The node for the params from `depth` on, given the rules that matched so far.
@@ -247,7 +279,10 @@ impl Diagram<'_> {
         if edges.is_empty() {
             return Ok(Node::Nothing);
         }
-        let index = *self.equal_branches.entry(edges.clone()).or_insert(self.branches.len());
+        let index = *self
+            .equal_branches
+            .entry(edges.clone())
+            .or_insert(self.branches.len());
         if index == self.branches.len() {
             self.branches.push(edges);
         }
@@ -266,7 +301,10 @@ impl Diagram<'_> {
             Node::Outcome(outcome) => {
                 // Weighted by what merging it will cost.
                 self.spend(20 + 4 * depth * depth)?;
-                pieces.push(Piece { region: region.clone(), outcome });
+                pieces.push(Piece {
+                    region: region.clone(),
+                    outcome,
+                });
             }
             Node::Branch(index) => {
                 for edge in 0..self.branches[index].len() {

@@ -28,12 +28,23 @@ fn dtypes() -> impl Strategy<Value = Vec<Name>> {
 fn artifact(params: usize) -> impl Strategy<Value = Artifact> {
     let name = |index| Name::from(format!("T{index}"));
     let constraints = move || prop::collection::vec(prop::option::weighted(0.7, dtypes()), params);
-    let kernel =
-        (select(&DEVICES), constraints(), select(&Status::ALL), prop::option::weighted(0.1, select(&["NHWC", "NCHW"])));
+    let kernel = (
+        select(&DEVICES),
+        constraints(),
+        select(&Status::ALL),
+        prop::option::weighted(0.1, select(&["NHWC", "NCHW"])),
+    );
     let kernel = kernel.prop_map(move |(device, types, status, format)| Kernel {
         device: device.into(),
-        types: types.into_iter().enumerate().filter_map(|(index, types)| Some((name(index), types?))).collect(),
-        when: format.map(|format| ("format".into(), vec![Scalar::Text(format.into())])).into_iter().collect(),
+        types: types
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, types)| Some((name(index), types?)))
+            .collect(),
+        when: format
+            .map(|format| ("format".into(), vec![Scalar::Text(format.into())]))
+            .into_iter()
+            .collect(),
         status,
         ..Kernel::default()
     });
@@ -43,12 +54,24 @@ fn artifact(params: usize) -> impl Strategy<Value = Artifact> {
             types,
             ..Param::default()
         });
-        let devices = DEVICES.map(|id| Device { complete: id != "NPU", ..Device::new(id) });
+        let devices = DEVICES.map(|id| Device {
+            complete: id != "NPU",
+            ..Device::new(id)
+        });
         Artifact {
             dtypes: DTYPES.map(Name::from).into(),
-            ops: vec![Op { name: "Op".into(), params: params.collect(), kernels, ..Op::default() }],
+            ops: vec![Op {
+                name: "Op".into(),
+                params: params.collect(),
+                kernels,
+                ..Op::default()
+            }],
             ..Artifact::new(
-                Source { framework: "Acme".into(), version: "1".into(), ..Source::default() },
+                Source {
+                    framework: "Acme".into(),
+                    version: "1".into(),
+                    ..Source::default()
+                },
                 devices.into(),
             )
         }
@@ -66,40 +89,69 @@ fn two_artifacts() -> impl Strategy<Value = (Artifact, Artifact)> {
 /// The design's rule, with nothing shared with the code under test. `None` if another attribute matters.
 fn first_match(artifact: &Artifact, op: &Op, device: &str, dtypes: &[&Name]) -> Option<Status> {
     let fits = |(param, dtype): (&Param, &&Name), kernel: &Kernel| {
-        kernel.types.get(&param.name).is_none_or(|types| types.contains(dtype))
+        kernel
+            .types
+            .get(&param.name)
+            .is_none_or(|types| types.contains(dtype))
     };
-    let allowed = op.params.iter().zip(dtypes).all(|(param, dtype)| artifact.allowed(param).contains(dtype));
+    let allowed = op
+        .params
+        .iter()
+        .zip(dtypes)
+        .all(|(param, dtype)| artifact.allowed(param).contains(dtype));
     match op.kernels.iter().find(|kernel| {
-        allowed && kernel.device == device && op.params.iter().zip(dtypes).all(|pair| fits(pair, kernel))
+        allowed
+            && kernel.device == device
+            && op.params.iter().zip(dtypes).all(|pair| fits(pair, kernel))
     }) {
         Some(kernel) => kernel.when.is_empty().then_some(kernel.status),
-        None => Some(if artifact.device(device).unwrap().complete { Status::No } else { Status::Unknown }),
+        None => Some(if artifact.device(device).unwrap().complete {
+            Status::No
+        } else {
+            Status::Unknown
+        }),
     }
 }
 
 fn product<'a>(choices: impl Iterator<Item = Vec<&'a Name>>) -> Vec<Vec<&'a Name>> {
     choices.fold(vec![vec![]], |all, next| {
-        all.iter().flat_map(|start| next.iter().map(move |item| [&start[..], &[*item]].concat())).collect()
+        all.iter()
+            .flat_map(|start| next.iter().map(move |item| [&start[..], &[*item]].concat()))
+            .collect()
     })
 }
 
 fn contains(region: &[DtypeSet], combination: &[&Name], dtypes: &Dtypes) -> bool {
-    region.iter().zip(combination).all(|(set, &dtype)| set.overlaps(dtypes.set([dtype])))
+    region
+        .iter()
+        .zip(combination)
+        .all(|(set, &dtype)| set.overlaps(dtypes.set([dtype])))
 }
 
 /// The dtypes of an axis, or one of each class that no kernel and no row tells apart, which proves as much.
 fn representatives<'a>(axis: usize, table: &Table, op: &Op, dtypes: &'a Dtypes) -> Vec<&'a Name> {
     let signature = |dtype: &Name| {
-        let in_kernels = op
-            .kernels
-            .iter()
-            .map(|kernel| kernel.types.get(table.axes[axis].name).is_none_or(|types| types.contains(dtype)));
+        let in_kernels = op.kernels.iter().map(|kernel| {
+            kernel
+                .types
+                .get(table.axes[axis].name)
+                .is_none_or(|types| types.contains(dtype))
+        });
         in_kernels
-            .chain(table.grid.rows.iter().map(|row| row.region[axis].overlaps(dtypes.set([dtype]))))
+            .chain(
+                table
+                    .grid
+                    .rows
+                    .iter()
+                    .map(|row| row.region[axis].overlaps(dtypes.set([dtype]))),
+            )
             .collect::<Vec<_>>()
     };
     let mut seen = std::collections::HashSet::new();
-    dtypes.names(table.axes[axis].dtypes).filter(|dtype| seen.insert(signature(dtype))).collect()
+    dtypes
+        .names(table.axes[axis].dtypes)
+        .filter(|dtype| seen.insert(signature(dtype)))
+        .collect()
 }
 
 fn assert_rows_are_exact(scope: &Scope, id: &Name) {
@@ -107,7 +159,9 @@ fn assert_rows_are_exact(scope: &Scope, id: &Name) {
     let dtypes = &scope.framework.dtypes;
     let table = Table::new(scope, id).unwrap();
     let by_device = table.by_device().unwrap_or_default();
-    for combination in product((0..table.axes.len()).map(|axis| representatives(axis, &table, op, dtypes))) {
+    for combination in
+        product((0..table.axes.len()).map(|axis| representatives(axis, &table, op, dtypes)))
+    {
         let attrs: Vec<_> = op
             .params
             .iter()
@@ -115,11 +169,28 @@ fn assert_rows_are_exact(scope: &Scope, id: &Name) {
             .map(|(param, &dtype)| (param.name.clone(), [dtype.clone()].into()))
             .collect();
         for grid in by_device.iter().chain([&table.grid]) {
-            let rows: Vec<_> = grid.rows.iter().filter(|row| contains(&row.region, &combination, dtypes)).collect();
-            assert!(rows.len() <= 1, "{id} {combination:?} is in {} rows", rows.len());
-            let outcome = rows.first().map(|row| row.outcome).or(grid.rest).expect("a row or the rest covers it");
+            let rows: Vec<_> = grid
+                .rows
+                .iter()
+                .filter(|row| contains(&row.region, &combination, dtypes))
+                .collect();
+            assert!(
+                rows.len() <= 1,
+                "{id} {combination:?} is in {} rows",
+                rows.len()
+            );
+            let outcome = rows
+                .first()
+                .map(|row| row.outcome)
+                .or(grid.rest)
+                .expect("a row or the rest covers it");
             for (column, cell) in grid.columns.iter().zip(&grid.cells[outcome]) {
-                let question = Question { name: id, device: &column.device.id, attrs: &attrs, opset: scope.opset };
+                let question = Question {
+                    name: id,
+                    device: &column.device.id,
+                    attrs: &attrs,
+                    opset: scope.opset,
+                };
                 assert_eq!(
                     query::answer(scope, &question).unwrap().1.status(),
                     Some(cell.status),
@@ -136,33 +207,53 @@ fn assert_rows_are_exact(scope: &Scope, id: &Name) {
 }
 
 fn catalog(artifacts: impl IntoIterator<Item = Artifact>) -> Catalog {
-    Catalog::new(artifacts.into_iter().map(|artifact| Release::new(artifact, "test")).collect()).unwrap()
+    Catalog::new(
+        artifacts
+            .into_iter()
+            .map(|artifact| Release::new(artifact, "test"))
+            .collect(),
+    )
+    .unwrap()
 }
 
 fn real(file: &str) -> Catalog {
-    catalog([
-        Artifact::load(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("book/data").join(file), file).unwrap()
-    ])
+    catalog([Artifact::load(
+        &std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("book/data")
+            .join(file),
+        file,
+    )
+    .unwrap()])
 }
 
 /// Every combination's change, by device.
 fn changes(old: &Artifact, new: &Artifact) -> Vec<(&'static str, Vec<Name>, Transition)> {
-    let (mut old, mut new) = (Release::new(old.clone(), "old"), Release::new(new.clone(), "new"));
+    let (mut old, mut new) = (
+        Release::new(old.clone(), "old"),
+        Release::new(new.clone(), "new"),
+    );
     let dtypes = Release::share_dtypes(vec![&mut old, &mut new]).unwrap();
     let diff = Diff::new(&old, &new, &dtypes, &Filter::ALL).unwrap();
     let mut changes = Vec::new();
-    for combination in product(new.artifact.ops[0].params.iter().map(|_| dtypes.all().iter().collect())) {
+    for combination in product(
+        new.artifact.ops[0]
+            .params
+            .iter()
+            .map(|_| dtypes.all().iter().collect()),
+    ) {
         for device in DEVICES {
             let covers = |entry: &&diff::Entry| {
-                entry.devices.iter().any(|own| own.id == device) && contains(&entry.region, &combination, &dtypes)
+                entry.devices.iter().any(|own| own.id == device)
+                    && contains(&entry.region, &combination, &dtypes)
             };
             assert!(diff.entries.iter().filter(covers).count() <= 1);
-            changes.extend(
-                diff.entries
-                    .iter()
-                    .find(covers)
-                    .map(|entry| (device, combination.iter().copied().cloned().collect(), entry.transition)),
-            );
+            changes.extend(diff.entries.iter().find(covers).map(|entry| {
+                (
+                    device,
+                    combination.iter().copied().cloned().collect(),
+                    entry.transition,
+                )
+            }));
         }
     }
     changes
@@ -245,9 +336,15 @@ proptest! {
 
 #[test]
 fn the_rows_of_every_real_op_are_exact() {
-    for catalog in [real("tensorflow-2.22.1.json"), real("onnxruntime-1.32.0.json")] {
+    for catalog in [
+        real("tensorflow-2.22.1.json"),
+        real("onnxruntime-1.32.0.json"),
+    ] {
         let framework = &catalog.frameworks[0];
-        framework.newest().flat_map(Release::op_ids).for_each(|id| assert_rows_are_exact(&Scope::new(framework), id));
+        framework
+            .newest()
+            .flat_map(Release::op_ids)
+            .for_each(|id| assert_rows_are_exact(&Scope::new(framework), id));
     }
 }
 
@@ -259,8 +356,14 @@ fn nineteen_in_twenty_tensorflow_tables_have_at_most_four_rows() {
         .releases()
         .flat_map(|release| &release.artifact.ops)
         .filter(|op| op.kernels.iter().any(|kernel| kernel.status.has_kernel()));
-    let mut rows: Vec<usize> = ops.map(|op| Table::new(&scope, &op.name).unwrap().grid.rows.len()).collect();
+    let mut rows: Vec<usize> = ops
+        .map(|op| Table::new(&scope, &op.name).unwrap().grid.rows.len())
+        .collect();
     rows.sort_unstable();
     assert!(rows.len() > 1400);
-    assert!(rows[rows.len() * 95 / 100] <= 4, "{:?}", &rows[rows.len() * 9 / 10..]);
+    assert!(
+        rows[rows.len() * 95 / 100] <= 4,
+        "{:?}",
+        &rows[rows.len() * 9 / 10..]
+    );
 }

@@ -49,7 +49,9 @@ impl Given<'_> {
     /// Whether the given dtypes are among those that a kernel or note names.
     pub fn matches(&self, types: &Map<Vec<Name>>) -> bool {
         self.types.iter().all(|(param, given)| {
-            types.get(&param.name).is_none_or(|allowed| given.iter().all(|dtype| allowed.contains(dtype)))
+            types
+                .get(&param.name)
+                .is_none_or(|allowed| given.iter().all(|dtype| allowed.contains(dtype)))
         })
     }
 
@@ -61,10 +63,16 @@ impl Given<'_> {
 /// Answers from the first build in scope that has the device, and returns that release too.
 pub fn answer<'a>(scope: &Scope<'a>, question: &Question) -> Result<(&'a Release, Answer<'a>)> {
     let id = scope.resolve(question.name)?;
-    let locate = |id: &str| scope.releases().find_map(|release| Some((release, release.artifact.device(id)?)));
+    let locate = |id: &str| {
+        scope
+            .releases()
+            .find_map(|release| Some((release, release.artifact.device(id)?)))
+    };
     let (release, device) = match locate(question.device) {
         Some(found) => found,
-        None => locate(&scope.device(question.device)?.id).expect("the device is one of the scope's"),
+        None => {
+            locate(&scope.device(question.device)?.id).expect("the device is one of the scope's")
+        }
     };
     let framework = scope.framework;
     let answer = if let Some(op) = release.op(id, question.opset) {
@@ -74,17 +82,38 @@ pub fn answer<'a>(scope: &Scope<'a>, question: &Question) -> Result<(&'a Release
             device,
             id,
             op,
-            Given { opset: question.opset, ..sort_attrs(framework, op, question.attrs)? },
+            Given {
+                opset: question.opset,
+                ..sort_attrs(framework, op, question.attrs)?
+            },
         )?
     } else if release.function(id).is_some() {
-        let [(_, words)] = question.attrs else { return Err(function_usage(id)) };
-        let [typed] = &words[..] else { return Err(function_usage(id)) };
-        let cell = function::cell(framework, release, &device.id, id, &resolve_dtype(framework, typed)?)?;
-        Answer::Valid { cell, kernel: None, assumed: Vec::new() }
+        let [(_, words)] = question.attrs else {
+            return Err(function_usage(id));
+        };
+        let [typed] = &words[..] else {
+            return Err(function_usage(id));
+        };
+        let cell = function::cell(
+            framework,
+            release,
+            &device.id,
+            id,
+            &resolve_dtype(framework, typed)?,
+        )?;
+        Answer::Valid {
+            cell,
+            kernel: None,
+            assumed: Vec::new(),
+        }
     } else if let Some(opset) = question.opset.filter(|_| release.op(id, None).is_some()) {
         Answer::Invalid(format!("`{id}` does not exist at opset {opset}"))
     } else {
-        Answer::Valid { cell: Cell::remarking(device.unmatched(), Remark::Absent), kernel: None, assumed: Vec::new() }
+        Answer::Valid {
+            cell: Cell::remarking(device.unmatched(), Remark::Absent),
+            kernel: None,
+            assumed: Vec::new(),
+        }
     };
     Ok((release, answer))
 }
@@ -101,16 +130,35 @@ fn sort_attrs<'a>(framework: &Framework, op: &'a Op, attrs: &[(Name, Words)]) ->
             return Err(Diagnostic::error(format!("`{name}` is given twice")));
         }
         let param = op.param(name);
-        let conditions = || op.kernels.iter().flat_map(|kernel| kernel.when.keys()).map(Name::as_str);
+        let conditions = || {
+            op.kernels
+                .iter()
+                .flat_map(|kernel| kernel.when.keys())
+                .map(Name::as_str)
+        };
         match (param, &words[..]) {
             (Some(param), _) if param.list || words.len() == 1 => {
-                given
-                    .types
-                    .push((param, words.iter().map(|typed| resolve_dtype(framework, typed)).collect::<Result<_>>()?));
+                given.types.push((
+                    param,
+                    words
+                        .iter()
+                        .map(|typed| resolve_dtype(framework, typed))
+                        .collect::<Result<_>>()?,
+                ));
             }
-            (Some(_), _) => return Err(Diagnostic::error(format!("`{name}` takes one dtype, not a list"))),
+            (Some(_), _) => {
+                return Err(Diagnostic::error(format!(
+                    "`{name}` takes one dtype, not a list"
+                )));
+            }
             (None, [value]) if conditions().any(|known| known == name) => {
-                let named = || op.kernels.iter().filter_map(|kernel| kernel.when.get(name)).flatten().map(Scalar::text);
+                let named = || {
+                    op.kernels
+                        .iter()
+                        .filter_map(|kernel| kernel.when.get(name))
+                        .flatten()
+                        .map(Scalar::text)
+                };
                 if let Some(meant) = named()
                     .find(|known| known.eq_ignore_ascii_case(value))
                     .filter(|_| named().all(|known| known != *value))
@@ -123,13 +171,26 @@ fn sort_attrs<'a>(framework: &Framework, op: &'a Op, attrs: &[(Name, Words)]) ->
             (None, _) if op.attrs.get(name).is_some() => {}
             // No kernel depends on it, so it is harmless, unless it was meant for something that matters.
             (None, _) => {
-                let known = || op.params.iter().map(|param| param.name.as_str()).chain(conditions());
-                let is_dtype = words.first().is_some_and(|word| resolve_dtype(framework, word).is_ok());
+                let known = || {
+                    op.params
+                        .iter()
+                        .map(|param| param.name.as_str())
+                        .chain(conditions())
+                };
+                let is_dtype = words
+                    .first()
+                    .is_some_and(|word| resolve_dtype(framework, word).is_ok());
                 if (is_dtype && !op.partial)
-                    || closest(name, known().filter(|known| attrs.iter().all(|(given, _)| given != known))).is_some()
+                    || closest(
+                        name,
+                        known().filter(|known| attrs.iter().all(|(given, _)| given != known)),
+                    )
+                    .is_some()
                 {
-                    return Err(Diagnostic::error(format!("`{}` has no param `{name}`", op.name))
-                        .suggest(name, crate::text::distinct(known())));
+                    return Err(
+                        Diagnostic::error(format!("`{}` has no param `{name}`", op.name))
+                            .suggest(name, crate::text::distinct(known())),
+                    );
                 }
             }
         }
@@ -139,11 +200,11 @@ fn sort_attrs<'a>(framework: &Framework, op: &'a Op, attrs: &[(Name, Words)]) ->
 
 /// A familiar dtype that the framework lacks is a fair question, whose answer is `invalid`.
 fn resolve_dtype(framework: &Framework, typed: &str) -> Result<Name> {
-    framework
-        .dtypes
-        .resolve(typed)
-        .cloned()
-        .or_else(|unknown| Some(dtype::normalize(typed)).filter(|name| dtype::is_familiar(name)).ok_or(unknown))
+    framework.dtypes.resolve(typed).cloned().or_else(|unknown| {
+        Some(dtype::normalize(typed))
+            .filter(|name| dtype::is_familiar(name))
+            .ok_or(unknown)
+    })
 }
 
 pub(super) fn answer_op<'a>(
@@ -155,15 +216,23 @@ pub(super) fn answer_op<'a>(
     mut given: Given<'a>,
 ) -> Result<Answer<'a>> {
     for (param, dtypes) in &given.types {
-        if let Some(forbidden) = dtypes.iter().find(|dtype| !release.artifact.allowed(param).contains(dtype)) {
-            return Ok(Answer::Invalid(format!("the definition of `{id}` does not allow {}={forbidden}", param.name)));
+        if let Some(forbidden) = dtypes
+            .iter()
+            .find(|dtype| !release.artifact.allowed(param).contains(dtype))
+        {
+            return Ok(Answer::Invalid(format!(
+                "the definition of `{id}` does not allow {}={forbidden}",
+                param.name
+            )));
         }
     }
-    let notes = framework
-        .notes_on(id)
+    let notes = framework.notes_on(id).iter().filter(|note| {
+        note.applies_to(release, device, op.opset_shown(given.opset)) && given.matches(&note.types)
+    });
+    let kernels = op
+        .kernels
         .iter()
-        .filter(|note| note.applies_to(release, device, op.opset_shown(given.opset)) && given.matches(&note.types));
-    let kernels = op.kernels.iter().filter(|kernel| kernel.device == device.id && given.matches(&kernel.types));
+        .filter(|kernel| kernel.device == device.id && given.matches(&kernel.types));
     let cell = |verdict: &Verdict<'a>, notes: &mut dyn Iterator<Item = &'a Note>| {
         let mut cell = Cell::new(verdict);
         cell.annotate(notes);
@@ -185,23 +254,40 @@ pub(super) fn answer_op<'a>(
     let mut overlay = Overlay::new(id, &axes, &framework.dtypes).given(&given.attrs);
     overlay.add_kernels(kernels, &Axis::space(&axes), device.unmatched());
     notes.for_each(|note| overlay.add_note(note));
-    let mut open = overlay.split(|verdicts, notes| cell(&verdicts[0], &mut notes.iter().copied()))?;
+    let mut open =
+        overlay.split(|verdicts, notes| cell(&verdicts[0], &mut notes.iter().copied()))?;
     if open.outcomes.len() == 1 {
-        return Ok(Answer::Valid { cell: open.outcomes.remove(0), kernel: None, assumed: Vec::new() });
+        return Ok(Answer::Valid {
+            cell: open.outcomes.remove(0),
+            kernel: None,
+            assumed: Vec::new(),
+        });
     }
-    let deciding =
-        (0..axes.len()).filter(|&axis| varies(&open.pieces, axis)).filter_map(|axis| op.param(axes[axis].name));
-    let (defaults, missing): (Vec<&Param>, Vec<&Param>) = deciding.partition(|param| param.default.is_some());
+    let deciding = (0..axes.len())
+        .filter(|&axis| varies(&open.pieces, axis))
+        .filter_map(|axis| op.param(axes[axis].name));
+    let (defaults, missing): (Vec<&Param>, Vec<&Param>) =
+        deciding.partition(|param| param.default.is_some());
     if defaults.is_empty() {
-        let names = listed(missing.iter().map(|param| format!("`{}`", param.name)), "and");
+        let names = listed(
+            missing.iter().map(|param| format!("`{}`", param.name)),
+            "and",
+        );
         let example = missing
             .first()
             .map(|param| format!("{}={}", param.name, release.artifact.allowed(param)[0]))
             .unwrap_or_default();
-        return Err(Diagnostic::error(format!("the answer for `{id}` depends on {names}"))
-            .help(format!("add `{example}`, for example, or see every answer with `show`")));
+        return Err(
+            Diagnostic::error(format!("the answer for `{id}` depends on {names}")).help(format!(
+                "add `{example}`, for example, or see every answer with `show`"
+            )),
+        );
     }
-    given.types.extend(defaults.iter().map(|&param| (param, param.default.iter().cloned().collect())));
+    given.types.extend(
+        defaults
+            .iter()
+            .map(|&param| (param, param.default.iter().cloned().collect())),
+    );
     let mut answer = answer_op(framework, release, device, id, op, given)?;
     if let Answer::Valid { assumed, .. } = &mut answer {
         assumed.extend(defaults);

@@ -27,7 +27,9 @@ pub struct Coverage {
 
 /// The param that readers mean by "the dtype": the first of those that allow the most.
 pub fn main_axis(axes: &[Axis]) -> Option<usize> {
-    (0..axes.len()).rev().max_by_key(|&axis| axes[axis].dtypes.len())
+    (0..axes.len())
+        .rev()
+        .max_by_key(|&axis| axes[axis].dtypes.len())
 }
 
 impl<'a> Summary<'a> {
@@ -42,21 +44,30 @@ impl<'a> Summary<'a> {
     pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &'a Name) -> Result<Self> {
         let axes = Sheet::axes(scope, id);
         let main = main_axis(&axes);
-        let Sheet { axes, cells, is_function } = Sheet::new(scope, columns, id, Sheet::narrowed(scope, id, axes)?)?;
+        let Sheet {
+            axes,
+            cells,
+            is_function,
+        } = Sheet::new(scope, columns, id, Sheet::narrowed(scope, id, axes)?)?;
         let coverage = (0..columns.len()).map(|column| {
             let mut reached = [DtypeSet::default(); Status::ALL.len()];
             // A dtype that a function does not trace with is no more one of its dtypes than one that an op forbids.
-            for piece in cells
-                .pieces
-                .iter()
-                .filter(|piece| !cells.outcomes[piece.outcome][column].remarks.contains(&Remark::Untraced))
-            {
+            for piece in cells.pieces.iter().filter(|piece| {
+                !cells.outcomes[piece.outcome][column]
+                    .remarks
+                    .contains(&Remark::Untraced)
+            }) {
                 reached[cells.outcomes[piece.outcome][column].status as usize] |=
                     main.map_or(DtypeSet::single(0), |main| piece.region[main]);
             }
             Coverage::new(Status::ALL.into_iter().zip(reached))
         });
-        Ok(Self { id, is_function, param: main.map(|main| axes[main].name), coverage: coverage.collect() })
+        Ok(Self {
+            id,
+            is_function,
+            param: main.map(|main| axes[main].name),
+            coverage: coverage.collect(),
+        })
     }
 }
 
@@ -68,7 +79,9 @@ impl Coverage {
             if !status.is_usable() {
                 coverage.partly |= dtypes & coverage.usable();
             }
-            coverage.dtypes.extend(Some((status, dtypes - placed)).filter(|(_, new)| !new.is_empty()));
+            coverage
+                .dtypes
+                .extend(Some((status, dtypes - placed)).filter(|(_, new)| !new.is_empty()));
             placed |= dtypes;
         }
         coverage
@@ -79,10 +92,16 @@ impl Coverage {
     }
 
     pub fn usable(&self) -> DtypeSet {
-        self.dtypes.iter().filter(|(status, _)| status.is_usable()).map(|(_, dtypes)| *dtypes).collect()
+        self.dtypes
+            .iter()
+            .filter(|(status, _)| status.is_usable())
+            .map(|(_, dtypes)| *dtypes)
+            .collect()
     }
 
     pub fn best(&self) -> Status {
-        self.dtypes.first().map_or(Status::Unknown, |(status, _)| *status)
+        self.dtypes
+            .first()
+            .map_or(Status::Unknown, |(status, _)| *status)
     }
 }

@@ -22,16 +22,30 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     pub fn plain(status: Status) -> Self {
-        Self { cases: Vec::new(), kernel: None, otherwise: status, probed: false }
+        Self {
+            cases: Vec::new(),
+            kernel: None,
+            otherwise: status,
+            probed: false,
+        }
     }
 
     /// Decides among the kernels whose dtypes match, in their order.
-    pub fn decide(kernels: impl IntoIterator<Item = &'a Kernel>, attrs: &Attrs, unmatched: Status) -> Self {
+    pub fn decide(
+        kernels: impl IntoIterator<Item = &'a Kernel>,
+        attrs: &Attrs,
+        unmatched: Status,
+    ) -> Self {
         let mut verdict = Self::plain(unmatched);
         for kernel in kernels {
             match holds(&kernel.when, attrs) {
                 Some(true) => {
-                    verdict = Self { kernel: Some(kernel), otherwise: kernel.status, probed: kernel.probed, ..verdict };
+                    verdict = Self {
+                        kernel: Some(kernel),
+                        otherwise: kernel.status,
+                        probed: kernel.probed,
+                        ..verdict
+                    };
                     break;
                 }
                 Some(false) => {}
@@ -43,14 +57,22 @@ impl<'a> Verdict<'a> {
                 None => verdict.cases.push(kernel),
             }
         }
-        while verdict.cases.last().is_some_and(|case| case.status == verdict.otherwise) {
+        while verdict
+            .cases
+            .last()
+            .is_some_and(|case| case.status == verdict.otherwise)
+        {
             verdict.cases.pop();
         }
         verdict
     }
 
     pub fn status(&self) -> Status {
-        let best = self.cases.iter().map(|case| case.status).fold(self.otherwise, Status::min);
+        let best = self
+            .cases
+            .iter()
+            .map(|case| case.status)
+            .fold(self.otherwise, Status::min);
         if self.cases.is_empty() {
             self.otherwise
         } else if best.is_usable() {
@@ -62,14 +84,25 @@ impl<'a> Verdict<'a> {
 
     /// The verdict once the other attributes are known.
     pub fn given(&self, attrs: &Attrs) -> Self {
-        let decided = Self::decide(self.cases.iter().copied().chain(self.kernel), attrs, self.otherwise);
-        Self { probed: decided.kernel.map_or(self.probed, |kernel| kernel.probed), ..decided }
+        let decided = Self::decide(
+            self.cases.iter().copied().chain(self.kernel),
+            attrs,
+            self.otherwise,
+        );
+        Self {
+            probed: decided.kernel.map_or(self.probed, |kernel| kernel.probed),
+            ..decided
+        }
     }
 }
 
 /// Whether `outer` holds wherever `inner` does.
 fn covers(outer: &Map<Vec<Scalar>>, inner: &Map<Vec<Scalar>>) -> bool {
-    outer.iter().all(|(name, values)| inner.get(name).is_some_and(|own| own.iter().all(|value| values.contains(value))))
+    outer.iter().all(|(name, values)| {
+        inner
+            .get(name)
+            .is_some_and(|own| own.iter().all(|value| values.contains(value)))
+    })
 }
 
 /// Whether a condition holds, or `None` if that depends on an attribute that is not given.
@@ -77,7 +110,9 @@ pub fn holds(when: &Map<Vec<Scalar>>, attrs: &Attrs) -> Option<bool> {
     let mut answer = Some(true);
     for (name, values) in when.iter() {
         match attrs.iter().find(|(given, _)| given == name) {
-            Some((_, given)) if values.iter().all(|value| value.text() != *given) => return Some(false),
+            Some((_, given)) if values.iter().all(|value| value.text() != *given) => {
+                return Some(false);
+            }
             Some(_) => {}
             None => answer = None,
         }

@@ -27,7 +27,8 @@ impl VersionKey {
             numbers.pop();
         }
         let runs = suffix.as_bytes().chunk_by(|a, b| {
-            (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
+            (a.is_ascii_digit(), a.is_ascii_alphabetic())
+                == (b.is_ascii_digit(), b.is_ascii_alphabetic())
         });
         let parts = runs.filter_map(|run| {
             let word = String::from_utf8_lossy(run).to_lowercase();
@@ -39,7 +40,10 @@ impl VersionKey {
                 _ => return None,
             })
         });
-        Self { numbers, suffix: parts.chain([Part::End]).collect() }
+        Self {
+            numbers,
+            suffix: parts.chain([Part::End]).collect(),
+        }
     }
 }
 
@@ -55,9 +59,18 @@ fn split(version: &str) -> (Vec<u64>, &str) {
         .strip_prefix(['v', 'V', 'r'])
         .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         .unwrap_or(version);
-    let (numbers, suffix) =
-        version.split_at(version.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(version.len()));
-    (numbers.split('.').filter_map(|number| number.parse().ok()).collect(), suffix)
+    let (numbers, suffix) = version.split_at(
+        version
+            .find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(version.len()),
+    );
+    (
+        numbers
+            .split('.')
+            .filter_map(|number| number.parse().ok())
+            .collect(),
+        suffix,
+    )
 }
 
 #[cfg(test)]
@@ -85,7 +98,10 @@ mod tests {
             "nightly",
         ];
         for pair in released.windows(2) {
-            assert!(VersionKey::new(pair[0]) < VersionKey::new(pair[1]), "{pair:?}");
+            assert!(
+                VersionKey::new(pair[0]) < VersionKey::new(pair[1]),
+                "{pair:?}"
+            );
         }
     }
 }

@@ -7,7 +7,14 @@ fn sources(module: &str) -> Vec<(String, String)> {
         .into_iter()
         .map(|entry| entry.unwrap().into_path());
     let files = entries.filter(|path| path.is_file() && !path.ends_with("properties.rs"));
-    files.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+    files
+        .map(|path| {
+            (
+                path.display().to_string(),
+                std::fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
 }
 
 #[test]
@@ -17,7 +24,10 @@ fn each_module_uses_only_those_before_it() {
         ("support", &["artifact"]),
         ("render", &["artifact", "support"]),
         ("directive", &[]),
-        ("preprocessor", &["artifact", "support", "render", "directive"]),
+        (
+            "preprocessor",
+            &["artifact", "support", "render", "directive"],
+        ),
         ("export", &["artifact", "support"]),
     ];
     let import = regex_lite::Regex::new(r"crate::(\w+)").unwrap();
@@ -25,7 +35,9 @@ fn each_module_uses_only_those_before_it() {
         for (path, text) in sources(module) {
             for found in import.captures_iter(&text) {
                 assert!(
-                    [allowed, &[module, "diagnostic", "files", "text"]].concat().contains(&&found[1]),
+                    [allowed, &[module, "diagnostic", "files", "text"]]
+                        .concat()
+                        .contains(&&found[1]),
                     "{path} uses {}",
                     &found[1]
                 );
@@ -36,7 +48,13 @@ fn each_module_uses_only_those_before_it() {
 
 #[test]
 fn only_the_exporters_can_run_a_program() {
-    for (path, text) in ["artifact", "support", "render", "directive", "preprocessor"].into_iter().flat_map(sources) {
-        assert!(!text.contains("std::process") && !text.contains("std::net"), "{path}");
+    for (path, text) in ["artifact", "support", "render", "directive", "preprocessor"]
+        .into_iter()
+        .flat_map(sources)
+    {
+        assert!(
+            !text.contains("std::process") && !text.contains("std::net"),
+            "{path}"
+        );
     }
 }

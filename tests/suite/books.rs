@@ -9,15 +9,25 @@ const ADD: &str = "<<#kernel-support Add>>";
 /// The page's block structure, with each of our tables as `TABLE`.
 fn outline(chapter: &str, series: Series) -> String {
     let main = Folder::book(chapter).build(series).main("a.html");
-    let ours = regex_lite::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
-    ours.replace_all(&main, "TABLE").replace('\n', "").trim().to_owned()
+    let ours =
+        regex_lite::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
+    ours.replace_all(&main, "TABLE")
+        .replace('\n', "")
+        .trim()
+        .to_owned()
 }
 
 #[test]
 fn both_series_build_an_accessible_table() {
     for series in BOTH {
-        let main = Folder::book(ADD).build(series).main("a.html").replace('"', "");
-        assert_has(&main, "<caption><code>Add</code> in Acme 1.2.0, CUDA build</caption>");
+        let main = Folder::book(ADD)
+            .build(series)
+            .main("a.html")
+            .replace('"', "");
+        assert_has(
+            &main,
+            "<caption><code>Add</code> in Acme 1.2.0, CUDA build</caption>",
+        );
         assert_has(&main, "<th scope=col>Acme NPU</th>");
         assert_has(
             &main,
@@ -29,9 +39,11 @@ fn both_series_build_an_accessible_table() {
 #[test]
 fn other_renderers_get_a_markdown_table() {
     assert_data_eq!(
-        Folder::book("> Before\n> <<#kernel-support Add devices=gpu,cpu dtypes=half,DT_INT32>>\n> After\n")
-            .markdown("a.md")
-            .replace("> \n", ">\n"),
+        Folder::book(
+            "> Before\n> <<#kernel-support Add devices=gpu,cpu dtypes=half,DT_INT32>>\n> After\n"
+        )
+        .markdown("a.md")
+        .replace("> \n", ">\n"),
         str![[r#"
 > Before
 >
@@ -53,14 +65,23 @@ fn other_renderers_get_a_markdown_table() {
 #[test]
 fn a_table_stays_in_its_container_and_the_text_goes_on() {
     let cases = [
-        ("- a\n  - b\n    ADD\n  - c\n- d", "<ul><li>a<ul><li>bTABLE</li><li>c</li></ul></li><li>d</li></ul>"),
+        (
+            "- a\n  - b\n    ADD\n  - c\n- d",
+            "<ul><li>a<ul><li>bTABLE</li><li>c</li></ul></li><li>d</li></ul>",
+        ),
         ("1. ADD\n2. b", "<ol><li>TABLE</li><li>b</li></ol>"),
-        ("> - a\n>\n>   ADD\n>   *b*", "<blockquote><ul><li><p>a</p>TABLE<p><em>b</em></p></li></ul></blockquote>"),
+        (
+            "> - a\n>\n>   ADD\n>   *b*",
+            "<blockquote><ul><li><p>a</p>TABLE<p><em>b</em></p></li></ul></blockquote>",
+        ),
         ("a\nADD\n*b*", "<p>a</p>TABLE<p><em>b</em></p>"),
         ("a\n       ADD", "<p>a</p>TABLE"),
         ("ADD\n---\nb", "TABLE<hr><p>b</p>"),
         ("ADD\nADD", "TABLETABLE"),
-        ("<details>\n  ADD\n      </details>", "<details>  TABLE      </details>"),
+        (
+            "<details>\n  ADD\n      </details>",
+            "<details>  TABLE      </details>",
+        ),
     ];
     for series in BOTH {
         for (chapter, expected) in cases {
@@ -88,30 +109,57 @@ fn code_comments_and_escapes_are_returned_byte_for_byte() {
         |a|  b |\n|:-|--:|\n| *x* | __y__ |\n\n[link](#kernel-support) `{{#kernel-support A}}`\n\n# Title {#kernel-support}\n";
     let chapter = chapter.replace("ADD", "<<#kernel-support Nothing>>");
     // With no directive, the artifact is not even read.
-    assert_eq!(Folder::book(&chapter).file("kernel-support.json", "broken").markdown("a.md"), chapter);
+    assert_eq!(
+        Folder::book(&chapter)
+            .file("kernel-support.json", "broken")
+            .markdown("a.md"),
+        chapter
+    );
 }
 
 #[test]
 fn crlf_a_byte_order_mark_and_stray_spaces_give_the_same_table() {
-    let clean = Folder::book("a\n\n<<#kernel-support Add devices=CPU,NPU>>\n\nb\n").build(Series::V05).main("a.html");
+    let clean = Folder::book("a\n\n<<#kernel-support Add devices=CPU,NPU>>\n\nb\n")
+        .build(Series::V05)
+        .main("a.html");
     let messy = Folder::book("\u{feff}a\r\n\r\n{{#include b.md}}\r\n\r\nb\r\n")
-        .file("src/b.md", "\u{feff}<<#kernel-support\u{a0} Add  Devices = cpu, “Acme NPU” >>  \r\n")
-        .file("kernel-support.json", format!("\u{feff}{}", ACME.replace('\n', "\r\n")));
+        .file(
+            "src/b.md",
+            "\u{feff}<<#kernel-support\u{a0} Add  Devices = cpu, “Acme NPU” >>  \r\n",
+        )
+        .file(
+            "kernel-support.json",
+            format!("\u{feff}{}", ACME.replace('\n', "\r\n")),
+        );
     let squeezed = |html: String| html.split_whitespace().collect::<String>();
-    assert_eq!(squeezed(messy.build(Series::V05).main("a.html")), squeezed(clean));
+    assert_eq!(
+        squeezed(messy.build(Series::V05).main("a.html")),
+        squeezed(clean)
+    );
 }
 
 #[test]
 fn styles_go_on_a_page_once() {
-    let book = Folder::book(&format!("{ADD}\n\n{ADD}\n\n<<#kernel-support *>>\n\n<<#kernel-support A*>>"));
+    let book = Folder::book(&format!(
+        "{ADD}\n\n{ADD}\n\n<<#kernel-support *>>\n\n<<#kernel-support A*>>"
+    ));
     let html = book.build(Series::V05).read("book/a.html");
-    assert_eq!((html.matches(".ks-yes{").count(), html.matches("DOMContentLoaded\", () =>").count()), (1, 1));
+    assert_eq!(
+        (
+            html.matches(".ks-yes{").count(),
+            html.matches("DOMContentLoaded\", () =>").count()
+        ),
+        (1, 1)
+    );
 }
 
 #[test]
 fn a_draft_chapter_and_a_part_title_pass_through() {
     for series in BOTH {
-        let book = Folder::book(ADD).file("src/SUMMARY.md", "# Part\n\n- [Draft]()\n  - [A](a.md)\n\n---\n");
+        let book = Folder::book(ADD).file(
+            "src/SUMMARY.md",
+            "# Part\n\n- [Draft]()\n  - [A](a.md)\n\n---\n",
+        );
         assert_has(&book.build(series).main("a.html"), "◐ Host");
     }
 }
@@ -120,7 +168,10 @@ fn a_draft_chapter_and_a_part_title_pass_through() {
 fn the_trait_does_what_the_binary_does() {
     let book = Folder::book(ADD);
     let by_binary = book.build(Series::V05).main("a.html");
-    let book = book.file("book.toml", "[preprocessor.kernel-support]\ncommand = \"no-such-program\"");
+    let book = book.file(
+        "book.toml",
+        "[preprocessor.kernel-support]\ncommand = \"no-such-program\"",
+    );
     mdbook_driver::MDBook::load(book.root())
         .unwrap()
         .with_preprocessor(mdbook_kernel_support::KernelSupport)
@@ -133,7 +184,10 @@ fn the_trait_does_what_the_binary_does() {
 fn every_renderer_but_xgettext_is_supported_in_silence() {
     for (renderer, code) in [("html", 0), ("test", 0), ("pandoc", 0), ("xgettext", 1)] {
         let output = Folder::empty().run(&["supports", renderer]);
-        assert_eq!((output.code, output.stdout + &output.stderr), (code, String::new()));
+        assert_eq!(
+            (output.code, output.stdout + &output.stderr),
+            (code, String::new())
+        );
     }
 }
 
@@ -142,17 +196,26 @@ fn only_an_unknown_series_gets_a_warning_and_its_keys_survive() {
     for (version, warns) in [("0.5.99", false), ("0.6.0", true)] {
         let input = serde_json::json!([{ "root": ".", "config": {}, "renderer": "html", "mdbook_version": version, "new": 1 }, { "items": [], "new": 2 }]);
         let output = finish(Folder::empty().command(&[]).stdin(input.to_string()));
-        assert_eq!((output.stderr.contains("warning"), output.json()), (warns, vec![input[1].clone()]));
+        assert_eq!(
+            (output.stderr.contains("warning"), output.json()),
+            (warns, vec![input[1].clone()])
+        );
     }
 }
 
 #[test]
 fn a_build_writes_no_file_of_its_own() {
     let book = Folder::book("<<#kernel-support * view=pages>>");
-    let files =
-        || walkdir::WalkDir::new(book.root()).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    let files = || {
+        walkdir::WalkDir::new(book.root())
+            .sort_by_file_name()
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path())
+    };
     let sources = || {
-        files().filter(|path| !path.starts_with(book.path("book")) && !path.ends_with("stderr.txt")).collect::<Vec<_>>()
+        files()
+            .filter(|path| !path.starts_with(book.path("book")) && !path.ends_with("stderr.txt"))
+            .collect::<Vec<_>>()
     };
     let before = sources();
     book.build(Series::V05);
@@ -161,7 +224,14 @@ fn a_build_writes_no_file_of_its_own() {
 
 #[test]
 fn a_code_tag_in_an_attribute_or_never_closed_hides_no_later_directive() {
-    for html in ["<div title=\"<pre>\">x</div>", "<div><code>x</div>", "a <code>x"] {
-        assert_has(&Folder::book(&format!("{html}\n\n{ADD}")).markdown("a.md"), "◐ Host");
+    for html in [
+        "<div title=\"<pre>\">x</div>",
+        "<div><code>x</div>",
+        "a <code>x",
+    ] {
+        assert_has(
+            &Folder::book(&format!("{html}\n\n{ADD}")).markdown("a.md"),
+            "◐ Host",
+        );
     }
 }

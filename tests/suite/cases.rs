@@ -8,33 +8,85 @@ use crate::harness::*;
 fn tensorflow_questions_get_the_right_answers() {
     let cases = [
         ("tensorflow#2502", "Add GPU T=int32", "host"),
-        ("tensorflow#2502", "GatherV2 GPU Tparams=float32 Tindices=int32", "yes"),
+        (
+            "tensorflow#2502",
+            "GatherV2 GPU Tparams=float32 Tindices=int32",
+            "yes",
+        ),
         ("tensorflow#2502", "LogUniformCandidateSampler CPU", "yes"),
         ("tensorflow#2502", "LogUniformCandidateSampler GPU", "no"),
-        ("tensorflow#2502", "LogUniformCandidateSampler XLA_GPU_JIT", "no"),
+        (
+            "tensorflow#2502",
+            "LogUniformCandidateSampler XLA_GPU_JIT",
+            "no",
+        ),
         ("tensorflow#78107", "MatrixSolve CPU T=float16", "no"),
         ("tensorflow#78107", "MatrixSolve GPU T=float16", "no"),
-        ("tensorflow#78107", "MatrixSolve XLA_CPU_JIT T=float16", "yes"),
-        ("tensorflow#58697", "GatherV2 CPU Tparams=float64 Tindices=int16", "yes"),
-        ("tensorflow#58697", "GatherV2 GPU Tparams=float64 Tindices=int16", "no"),
-        ("tensorflow#17069", "Cast CPU SrcT=string DstT=float32", "refused"),
+        (
+            "tensorflow#78107",
+            "MatrixSolve XLA_CPU_JIT T=float16",
+            "yes",
+        ),
+        (
+            "tensorflow#58697",
+            "GatherV2 CPU Tparams=float64 Tindices=int16",
+            "yes",
+        ),
+        (
+            "tensorflow#58697",
+            "GatherV2 GPU Tparams=float64 Tindices=int16",
+            "no",
+        ),
+        (
+            "tensorflow#17069",
+            "Cast CPU SrcT=string DstT=float32",
+            "refused",
+        ),
         ("tensorflow#34071", "Const GPU dtype=int32", "yes"),
         ("tensorflow#72365", "Range CPU Tidx=float16", "yes"),
-        ("all its tensors are on the host", "Qr GPU T=float32", "host"),
+        (
+            "all its tensors are on the host",
+            "Qr GPU T=float32",
+            "host",
+        ),
         ("only its class shows it", "ZerosLike GPU T=int32", "host"),
         ("only its axes are on the host", "Sum GPU T=float32", "yes"),
         ("it has no tensors", "NoOp GPU", "yes"),
-        ("a call keeps int32 on the host", "While GPU T=int32", "host"),
-        ("the op was removed", "BatchCholesky CPU T=float32", "refused"),
+        (
+            "a call keeps int32 on the host",
+            "While GPU T=int32",
+            "host",
+        ),
+        (
+            "the op was removed",
+            "BatchCholesky CPU T=float32",
+            "refused",
+        ),
         ("the definition forbids it", "Acos CPU T=int32", "invalid"),
         ("a faulty registration", "TopK CPU T=float32", "no"),
-        ("it depends on an attribute", "DepthToSpace CPU T=float32", "conditional"),
-        ("the attribute fits", "DepthToSpace CPU T=float32 data_format=NHWC", "yes"),
-        ("the attribute does not", "DepthToSpace CPU T=float32 data_format=NCHW", "no"),
+        (
+            "it depends on an attribute",
+            "DepthToSpace CPU T=float32",
+            "conditional",
+        ),
+        (
+            "the attribute fits",
+            "DepthToSpace CPU T=float32 data_format=NHWC",
+            "yes",
+        ),
+        (
+            "the attribute does not",
+            "DepthToSpace CPU T=float32 data_format=NCHW",
+            "no",
+        ),
         ("a probe saw it", "Tile CPU T=uint16", "refused"),
     ];
     for (source, question, status) in cases {
-        assert_eq!(Folder::empty().status(&data("tensorflow-2.22.1.json"), question), status, "{source}: {question}");
+        assert_eq!(
+            Folder::empty().status(&data("tensorflow-2.22.1.json"), question),
+            status,
+            "{source}: {question}"
+        );
     }
 }
 
@@ -42,15 +94,32 @@ fn tensorflow_questions_get_the_right_answers() {
 fn a_function_names_the_ops_that_hold_it_back() {
     let ask = |name: &str, dtype: &str| {
         let question = json!({ "op": name, "device": "GPU", "attrs": { "dtype": dtype } });
-        Folder::empty().batch(&data("tensorflow-2.22.1.json"), &question.to_string()).remove(0)
+        Folder::empty()
+            .batch(&data("tensorflow-2.22.1.json"), &question.to_string())
+            .remove(0)
     };
-    assert_eq!(ask("tf.nn.nce_loss", "float32")["held_back_by"], json!(["LogUniformCandidateSampler"]));
-    assert_eq!(ask("tf.nn.embedding_lookup", "float32"), json!({ "status": "yes" }));
-    assert_eq!(ask("tf.gather", "int8")["held_back_by"], json!(["GatherV2"]));
-    assert_eq!(ask("tf.nn.nce_loss", "float16")["notes"], json!(["The example call does not trace with this dtype."]));
+    assert_eq!(
+        ask("tf.nn.nce_loss", "float32")["held_back_by"],
+        json!(["LogUniformCandidateSampler"])
+    );
+    assert_eq!(
+        ask("tf.nn.embedding_lookup", "float32"),
+        json!({ "status": "yes" })
+    );
+    assert_eq!(
+        ask("tf.gather", "int8")["held_back_by"],
+        json!(["GatherV2"])
+    );
+    assert_eq!(
+        ask("tf.nn.nce_loss", "float16")["notes"],
+        json!(["The example call does not trace with this dtype."])
+    );
     assert_eq!(ask("tf.linalg.qr", "float32")["status"], "host");
     // Its shapes are int32, and stay on the host.
-    assert_eq!(ask("tf.nn.softmax_cross_entropy_with_logits", "float32")["status"], "yes");
+    assert_eq!(
+        ask("tf.nn.softmax_cross_entropy_with_logits", "float32")["status"],
+        "yes"
+    );
 }
 
 #[test]
@@ -67,19 +136,40 @@ fn onnx_runtime_questions_get_the_right_answers() {
         ("com.microsoft::Gelu CPU T=float32", "yes"),
     ];
     for (question, status) in cases {
-        assert_eq!(Folder::empty().status(&data("onnxruntime-1.32.0.json"), question), status, "{question}");
+        assert_eq!(
+            Folder::empty().status(&data("onnxruntime-1.32.0.json"), question),
+            status,
+            "{question}"
+        );
     }
 }
 
 #[test]
 fn one_hot_has_eleven_combinations_with_a_kernel() {
     let table = Folder::empty()
-        .run(&["show", "OneHot", "opset=11", "--format", "json", "--artifact", &data("onnxruntime-1.32.0.json")])
+        .run(&[
+            "show",
+            "OneHot",
+            "opset=11",
+            "--format",
+            "json",
+            "--artifact",
+            &data("onnxruntime-1.32.0.json"),
+        ])
         .json()
         .remove(0);
-    let rows = table["rows"].as_array().unwrap().iter().filter(|row| row["status"][0] == "yes");
+    let rows = table["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["status"][0] == "yes");
     let size = |row: &serde_json::Value| {
-        row["types"].as_object().unwrap().values().map(|dtypes| dtypes.as_array().unwrap().len()).product::<usize>()
+        row["types"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|dtypes| dtypes.as_array().unwrap().len())
+            .product::<usize>()
     };
     assert_eq!(rows.map(size).sum::<usize>(), 11);
 }

@@ -8,11 +8,18 @@ use crate::harness::*;
 fn inconsistent() -> Folder {
     let narrow = json!({ "name": "Narrow", "params": [{ "name": "T", "types": ["int32"] }], "kernels": [{ "device": "CPU", "types": { "T": ["int32", "float32"] } }] });
     let ops = json!([
-        op("Gap", json!([{ "device": "CPU", "types": { "T": ["float32", "int32"] } }])),
-        op("Hidden", json!([{ "device": "CPU" }, { "device": "CPU", "status": "host" }])),
+        op(
+            "Gap",
+            json!([{ "device": "CPU", "types": { "T": ["float32", "int32"] } }])
+        ),
+        op(
+            "Hidden",
+            json!([{ "device": "CPU" }, { "device": "CPU", "status": "host" }])
+        ),
         narrow,
     ]);
-    Folder::book("<<#kernel-support Gap Hidden view=table>>").file("kernel-support.json", artifact("1", ops))
+    Folder::book("<<#kernel-support Gap Hidden view=table>>")
+        .file("kernel-support.json", artifact("1", ops))
 }
 
 #[test]
@@ -48,16 +55,28 @@ fn a_finding_can_be_denied_or_allowed_and_flags_beat_the_book() {
     let book = inconsistent().config("deny = [\"undocumented-op\"]\nallow = \"forbidden-dtype\"");
     let output = book.sh("check");
     assert_eq!(output.code, 1);
-    assert!(output.stderr.contains("error[undocumented-op]") && !output.stderr.contains("forbidden-dtype"));
+    assert!(
+        output.stderr.contains("error[undocumented-op]")
+            && !output.stderr.contains("forbidden-dtype")
+    );
     assert_eq!(book.sh("check --allow undocumented-op").code, 0);
-    assert_has(&book.sh("check --deny forbidden-dtype").stderr, "error[forbidden-dtype]");
+    assert_has(
+        &book.sh("check --deny forbidden-dtype").stderr,
+        "error[forbidden-dtype]",
+    );
 }
 
 #[test]
 fn a_real_frameworks_hundreds_of_findings_take_a_screen() {
-    let book = Folder::book("").config(&format!("artifacts = {}", json!(data("tensorflow-2.22.1.json"))));
+    let book = Folder::book("").config(&format!(
+        "artifacts = {}",
+        json!(data("tensorflow-2.22.1.json"))
+    ));
     let said = book.sh("check").stderr;
-    assert_has(&said, "49 ops with kernels for dtypes that the definition forbids");
+    assert_has(
+        &said,
+        "49 ops with kernels for dtypes that the definition forbids",
+    );
     assert!(said.lines().count() < 40, "{said}");
 }
 
@@ -65,8 +84,11 @@ fn a_real_frameworks_hundreds_of_findings_take_a_screen() {
 fn in_github_actions_errors_are_annotations_from_the_repositorys_root() {
     let book = Folder::book("\n<<#kernel-support Ad>>");
     let root = book.root().canonicalize().unwrap();
-    let output =
-        finish(book.command(&["check"]).env("GITHUB_ACTIONS", "true").env("GITHUB_WORKSPACE", root.parent().unwrap()));
+    let output = finish(
+        book.command(&["check"])
+            .env("GITHUB_ACTIONS", "true")
+            .env("GITHUB_WORKSPACE", root.parent().unwrap()),
+    );
     let folder = root.file_name().unwrap().to_string_lossy();
     assert_has(
         &output.stdout,
@@ -80,7 +102,10 @@ fn in_github_actions_errors_are_annotations_from_the_repositorys_root() {
 fn it_cannot_run_without_a_book_or_an_artifact() {
     assert_has(&Folder::empty().sh("check").refusal(), "book.toml");
     assert_has(
-        &Folder::book("").file("kernel-support.json", "").sh("check").refusal(),
+        &Folder::book("")
+            .file("kernel-support.json", "")
+            .sh("check")
+            .refusal(),
         "`kernel-support.json` is empty",
     );
 }

@@ -32,7 +32,10 @@ Add in TensorFlow 2.22.1, CUDA build; int32 and string only; probed on CPU
 #[test]
 fn inside_a_book_its_own_data_is_used() {
     let book = Folder::book("");
-    let output = finish(book.command(&["show", "Add", "--format", "json"]).current_dir(book.path("src")));
+    let output = finish(
+        book.command(&["show", "Add", "--format", "json"])
+            .current_dir(book.path("src")),
+    );
     assert_has(&output.stderr, "book.toml");
     assert_eq!(output.json()[0]["devices"], json!(["CPU", "GPU", "NPU"]));
     assert_eq!(
@@ -44,7 +47,9 @@ fn inside_a_book_its_own_data_is_used() {
 #[test]
 fn a_long_table_is_split_by_device_and_its_diagonal_is_one_row() {
     assert_data_eq!(
-        Folder::empty().sh("show BatchMatMulV3 --format markdown").ok(),
+        Folder::empty()
+            .sh("show BatchMatMulV3 --format markdown")
+            .ok(),
         str![[r#"
 `BatchMatMulV3` on CPU in TensorFlow 2.22.1, CUDA build; probed on CPU
 
@@ -78,7 +83,9 @@ Other combinations have no kernel.
 #[test]
 fn an_overview_counts_dtypes_and_totals_each_device() {
     assert_data_eq!(
-        Folder::empty().sh("show Add Qr NoOp GatherV2 devices=CPU,GPU --format markdown").ok(),
+        Folder::empty()
+            .sh("show Add Qr NoOp GatherV2 devices=CPU,GPU --format markdown")
+            .ok(),
         str![[r#"
 4 ops in TensorFlow 2.22.1, CUDA build; probed on CPU
 
@@ -109,20 +116,36 @@ fn query_exits_by_whether_the_op_can_run() {
 
 #[test]
 fn query_asks_for_a_param_only_where_it_matters() {
-    assert_has(&Folder::empty().sh("query GatherV2 --device GPU Tparams=float32").refusal(), "depends on `Tindices`");
-    assert_has(&Folder::empty().sh("query GatherV2 --device GPU Tparam=float32").refusal(), "did you mean `Tparams`?");
-    assert_has(&Folder::empty().sh("query Range --device GPU").ok(), "With the default Tidx=int32.");
+    assert_has(
+        &Folder::empty()
+            .sh("query GatherV2 --device GPU Tparams=float32")
+            .refusal(),
+        "depends on `Tindices`",
+    );
+    assert_has(
+        &Folder::empty()
+            .sh("query GatherV2 --device GPU Tparam=float32")
+            .refusal(),
+        "did you mean `Tparams`?",
+    );
+    assert_has(
+        &Folder::empty().sh("query Range --device GPU").ok(),
+        "With the default Tidx=int32.",
+    );
 }
 
 #[test]
 fn a_list_needs_one_kernel_that_allows_all_its_items() {
-    let kernels =
-        json!([{ "device": "CPU", "types": { "L": ["float32"] } }, { "device": "CPU", "types": { "L": ["int32"] } }]);
+    let kernels = json!([{ "device": "CPU", "types": { "L": ["float32"] } }, { "device": "CPU", "types": { "L": ["int32"] } }]);
     let folder = Folder::empty().file(
         "a.json",
         artifact("1", json!([{ "name": "Op", "params": [{ "name": "L", "list": true }], "kernels": kernels }])),
     );
-    for (list, status) in [("L=int32,int32", "yes"), ("L=int32,float32", "no"), ("L=[]", "yes")] {
+    for (list, status) in [
+        ("L=int32,int32", "yes"),
+        ("L=int32,float32", "no"),
+        ("L=[]", "yes"),
+    ] {
         assert_eq!(folder.status("a.json", &format!("Op CPU {list}")), status);
     }
 }
@@ -130,13 +153,24 @@ fn a_list_needs_one_kernel_that_allows_all_its_items() {
 #[test]
 fn a_batch_answers_every_line_in_order_bad_ones_too() {
     let good = r#"{"op": "Add", "device": "GPU", "attrs": {"T": "int32"}, "other": 1}"#;
-    let answers = Folder::book("")
-        .batch("kernel-support.json", &format!("\u{feff}{good}\r\nnonsense\n\n{}\n{good}", good.replace("Add", "Ad")));
+    let answers = Folder::book("").batch(
+        "kernel-support.json",
+        &format!(
+            "\u{feff}{good}\r\nnonsense\n\n{}\n{good}",
+            good.replace("Add", "Ad")
+        ),
+    );
     assert_eq!(
-        answers.iter().map(|answer| answer["status"].as_str()).collect::<Vec<_>>(),
+        answers
+            .iter()
+            .map(|answer| answer["status"].as_str())
+            .collect::<Vec<_>>(),
         [Some("host"), None, None, None, Some("host")]
     );
-    assert_eq!(answers[3]["error"], "Acme 1.2.0 has no op named `Ad`; did you mean `Add`?");
+    assert_eq!(
+        answers[3]["error"],
+        "Acme 1.2.0 has no op named `Ad`; did you mean `Add`?"
+    );
 }
 
 fn spawn(arguments: &[&str], folder: &Folder) -> std::process::Child {
@@ -154,8 +188,16 @@ fn spawn(arguments: &[&str], folder: &Folder) -> std::process::Child {
 fn a_batch_answers_before_its_input_ends() {
     let folder = Folder::empty();
     let mut child = spawn(&["query", "--batch"], &folder);
-    writeln!(child.stdin.as_mut().unwrap(), r#"{{"op": "NoOp", "device": "CPU"}}"#).unwrap();
-    let answer = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    writeln!(
+        child.stdin.as_mut().unwrap(),
+        r#"{{"op": "NoOp", "device": "CPU"}}"#
+    )
+    .unwrap();
+    let answer = BufReader::new(child.stdout.as_mut().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     assert_eq!(answer, r#"{"status": "yes"}"#);
     assert!(child.wait().unwrap().success());
 }
@@ -166,7 +208,10 @@ fn a_closed_pipe_is_quiet() {
     let mut child = spawn(&["show", "*"], &folder);
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b"Using the bundled artifact\n"[..]));
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &b"Using the bundled artifact\n"[..])
+    );
 }
 
 #[test]
@@ -204,7 +249,10 @@ fn every_command_has_an_example_and_completions() {
         "completions",
         "supports",
     ] {
-        assert_has(&Folder::empty().sh(&format!("{command} --help")).ok(), "Example");
+        assert_has(
+            &Folder::empty().sh(&format!("{command} --help")).ok(),
+            "Example",
+        );
         assert_has(&completions, command.rsplit(' ').next().unwrap());
     }
 }

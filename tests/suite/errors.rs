@@ -6,10 +6,15 @@ use crate::harness::*;
 
 #[test]
 fn all_problems_are_reported_at_their_true_lines() {
-    let book = Folder::book("{{#include part.md:2:3}}\n\n<<#kernel-support add devices=TPU dtypes=flaot32>>\n")
-        .file("src/SUMMARY.md", "- [A](a.md)\n- [B](ops/README.md)")
-        .file("src/part.md", "<<#kernel-support NotIncluded>>\n\nSee <<#kernel-support Add device=CPU>>.\n")
-        .file("src/ops/README.md", "\n<<#kernel-support Add\n");
+    let book = Folder::book(
+        "{{#include part.md:2:3}}\n\n<<#kernel-support add devices=TPU dtypes=flaot32>>\n",
+    )
+    .file("src/SUMMARY.md", "- [A](a.md)\n- [B](ops/README.md)")
+    .file(
+        "src/part.md",
+        "<<#kernel-support NotIncluded>>\n\nSee <<#kernel-support Add device=CPU>>.\n",
+    )
+    .file("src/ops/README.md", "\n<<#kernel-support Add\n");
     assert_data_eq!(
         book.errors(),
         str![[r#"
@@ -75,7 +80,13 @@ fn a_misspelt_directive_fails_with_the_right_spelling() {
         "«#kernel-support Add»",
     ];
     let errors = Folder::book(&spellings.join("\n\n")).errors();
-    assert_eq!(errors.matches("= help: write `<<#kernel-support Add>>`").count(), spellings.len(), "{errors}");
+    assert_eq!(
+        errors
+            .matches("= help: write `<<#kernel-support Add>>`")
+            .count(),
+        spellings.len(),
+        "{errors}"
+    );
 }
 
 #[test]
@@ -83,16 +94,37 @@ fn each_bad_request_says_what_to_do() {
     let cases = [
         ("<<#kernel-support>>", "no op is named"),
         ("<<#kernel-support Add devices=>>", "`devices` has no value"),
-        ("<<#kernel-support Add devices=CPU GPU>>", "a list is separated by commas"),
-        ("<<#kernel-support Add view=tabel>>", "did you mean `table`?"),
+        (
+            "<<#kernel-support Add devices=CPU GPU>>",
+            "a list is separated by commas",
+        ),
+        (
+            "<<#kernel-support Add view=tabel>>",
+            "did you mean `table`?",
+        ),
         ("<<#kernel-support Add opset=1>>", "Acme has no opsets"),
-        ("<<#kernel-support Add version=9>>", "the versions here are 1.2.0"),
-        ("<<#kernel-support Add view=changes>>", "there is no earlier version"),
-        ("<<#kernel-support Add from=1>>", "`from` needs `view=changes`"),
+        (
+            "<<#kernel-support Add version=9>>",
+            "the versions here are 1.2.0",
+        ),
+        (
+            "<<#kernel-support Add view=changes>>",
+            "there is no earlier version",
+        ),
+        (
+            "<<#kernel-support Add from=1>>",
+            "`from` needs `view=changes`",
+        ),
         ("<<#kernel-support Conv*>>", "`Conv*` matches no op"),
-        ("<<#kernel-support Add framework=jax>>", "choose from `Acme`"),
+        (
+            "<<#kernel-support Add framework=jax>>",
+            "choose from `Acme`",
+        ),
         ("See <<#kernel-support *>>.", "put it alone on its line"),
-        ("[a]: x \"<<#kernel-support Add>>\"", "the directive would be lost"),
+        (
+            "[a]: x \"<<#kernel-support Add>>\"",
+            "the directive would be lost",
+        ),
         ("\\<\\<\\#kernel-support Add>>", "before = [\"gettext\"]"),
     ];
     for (chapter, advice) in cases {
@@ -102,7 +134,9 @@ fn each_bad_request_says_what_to_do() {
 
 #[test]
 fn an_included_directive_fails_if_the_order_would_hide_it() {
-    let book = Folder::book("{{#include part.md}}").file("src/part.md", "\n<<#kernel-support Add>>").config("");
+    let book = Folder::book("{{#include part.md}}")
+        .file("src/part.md", "\n<<#kernel-support Add>>")
+        .config("");
     assert_data_eq!(
         book.errors(),
         str![[r#"
@@ -136,13 +170,20 @@ error: unknown key `artifact` in `[preprocessor.kernel-support]`
 
 "#]]
     );
-    assert_has(&Folder::book("<<#kernel-support Add>>").config("devices = [\"TPU\"]").errors(), "--> book.toml:3:1");
+    assert_has(
+        &Folder::book("<<#kernel-support Add>>")
+            .config("devices = [\"TPU\"]")
+            .errors(),
+        "--> book.toml:3:1",
+    );
 }
 
 #[test]
 fn a_book_never_falls_back_to_the_bundled_artifact() {
     assert_has(
-        &Folder::book("<<#kernel-support Add>>").config("artifacts = \"kernels/*.json\"").errors(),
+        &Folder::book("<<#kernel-support Add>>")
+            .config("artifacts = \"kernels/*.json\"")
+            .errors(),
         "there is no artifact at `kernels/*.json`",
     );
 }

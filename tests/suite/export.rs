@@ -21,19 +21,33 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
             with_python("echo \"ModuleNotFoundError: No module named 'tensorflow'\" >&2; exit 1"),
             "run `./python -m pip install tensorflow`",
         ),
-        (with_python("kill -SEGV $$"), "crashed while asking TensorFlow (signal: 11 (SIGSEGV)"),
+        (
+            with_python("kill -SEGV $$"),
+            "crashed while asking TensorFlow (signal: 11 (SIGSEGV)",
+        ),
     ];
     for (folder, advice) in cases {
         let folder = folder.file("a.json", "old");
-        let said = folder.sh("export tensorflow -o a.json --python ./python").refusal();
+        let said = folder
+            .sh("export tensorflow -o a.json --python ./python")
+            .refusal();
         assert_has(&said, advice);
-        assert_eq!((said.matches("error:").count(), folder.read("a.json")), (1, "old".into()));
+        assert_eq!(
+            (said.matches("error:").count(), folder.read("a.json")),
+            (1, "old".into())
+        );
     }
 }
 
 #[test]
 fn a_source_file_is_never_the_output() {
-    assert_has(&Folder::empty().file("a.cc", "").sh("scan a.cc -o a.cc").refusal(), "is not an artifact");
+    assert_has(
+        &Folder::empty()
+            .file("a.cc", "")
+            .sh("scan a.cc -o a.cc")
+            .refusal(),
+        "is not an artifact",
+    );
 }
 
 #[test]
@@ -56,13 +70,20 @@ fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
         "schemas": [schema("Abs", 1, false), schema("Abs", 5, false), schema("Swish", 1, true), schema("MemcpyToHost", 1, false)],
         "kernels": [kernel("CPU", "Abs"), kernel("CUDA", "Abs"), kernel("Tensorrt", "MemcpyToHost")],
     } });
-    let script =
-        r#"while read -r line; do case $line in *registry*) cat registry.json;; *) echo '{"ok": null}';; esac; done"#;
+    let script = r#"while read -r line; do case $line in *registry*) cat registry.json;; *) echo '{"ok": null}';; esac; done"#;
     let folder = with_python(script).file("registry.json", format!("{registry}\n"));
-    folder.sh("export onnxruntime -o a.json --python ./python --no-probe").ok();
+    folder
+        .sh("export onnxruntime -o a.json --python ./python --no-probe")
+        .ok();
 
-    let table = folder.sh("show Abs --artifact a.json --format json").json().remove(0);
-    assert_eq!((&table["devices"], &table["builds"][0]), (&json!(["CPU", "CUDA", "Tensorrt"]), &json!("CUDA")));
+    let table = folder
+        .sh("show Abs --artifact a.json --format json")
+        .json()
+        .remove(0);
+    assert_eq!(
+        (&table["devices"], &table["builds"][0]),
+        (&json!(["CPU", "CUDA", "Tensorrt"]), &json!("CUDA"))
+    );
     let cases = [
         ("Abs CUDA T=float32 opset=4", "yes"),
         ("Abs CUDA T=float32 opset=5", "no"),

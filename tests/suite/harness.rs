@@ -16,7 +16,11 @@ pub fn repository() -> &'static Path {
 
 /// The path of one of the manual's real artifacts.
 pub fn data(name: &str) -> String {
-    repository().join("book/data").join(name).display().to_string()
+    repository()
+        .join("book/data")
+        .join(name)
+        .display()
+        .to_string()
 }
 
 /// An artifact for the CPU and the GPU, with the given ops.
@@ -59,12 +63,20 @@ impl Output {
     /// What was said on standard error, given that the command could not run.
     #[track_caller]
     pub fn refusal(self) -> String {
-        assert_eq!((self.code, self.stdout.as_str()), (2, ""), "{}", self.stderr);
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (2, ""),
+            "{}",
+            self.stderr
+        );
         self.stderr
     }
 
     pub fn json(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
@@ -91,7 +103,13 @@ impl Folder {
             "sh -c 'cd \"$0\"; binary=$1; shift; exec \"$binary\" \"$@\" 2>>stderr.txt' '{}' '{BINARY}'",
             self.root().display()
         );
-        self.file("book.toml", format!("[preprocessor.kernel-support]\ncommand = {}\n{keys}\n", json!(command)))
+        self.file(
+            "book.toml",
+            format!(
+                "[preprocessor.kernel-support]\ncommand = {}\n{keys}\n",
+                json!(command)
+            ),
+        )
     }
 
     pub fn file(self, path: &str, content: impl ToString) -> Self {
@@ -131,15 +149,30 @@ impl Folder {
     }
 
     pub fn batch(&self, artifact: &str, questions: &str) -> Vec<Value> {
-        finish(self.command(&["query", "--batch", "--artifact", artifact]).stdin(questions.to_owned())).json()
+        finish(
+            self.command(&["query", "--batch", "--artifact", artifact])
+                .stdin(questions.to_owned()),
+        )
+        .json()
     }
 
     /// The status for a question such as `Add GPU T=int32`.
     #[track_caller]
     pub fn status(&self, artifact: &str, question: &str) -> String {
         let words: Vec<&str> = question.split(' ').collect();
-        let output = self.run(&[&["query", words[0], "--artifact", artifact, "--device"], &words[1..]].concat());
-        output.stdout.lines().next().unwrap_or_else(|| panic!("{}", output.stderr)).to_owned()
+        let output = self.run(
+            &[
+                &["query", words[0], "--artifact", artifact, "--device"],
+                &words[1..],
+            ]
+            .concat(),
+        );
+        output
+            .stdout
+            .lines()
+            .next()
+            .unwrap_or_else(|| panic!("{}", output.stderr))
+            .to_owned()
     }
 
     /// Builds with real mdBook. The error is what the preprocessor said.
@@ -156,7 +189,8 @@ impl Folder {
 
     #[track_caller]
     pub fn build(&self, series: Series) -> &Self {
-        self.try_build(series).unwrap_or_else(|said| panic!("{said}"));
+        self.try_build(series)
+            .unwrap_or_else(|said| panic!("{said}"));
         self
     }
 
@@ -166,7 +200,11 @@ impl Folder {
         let said = self.try_build(Series::V05).expect_err("the build fails");
         let errors = said.rsplit_once("\n\n").unwrap().0.to_owned() + "\n";
         let checked = self.run(&["check"]);
-        assert!(checked.code != 0 && checked.stderr.contains(&errors), "{errors}\n---\n{}", checked.stderr);
+        assert!(
+            checked.code != 0 && checked.stderr.contains(&errors),
+            "{errors}\n---\n{}",
+            checked.stderr
+        );
         errors
     }
 
@@ -183,7 +221,9 @@ impl Folder {
     /// The Markdown that the preprocessor hands to a renderer other than HTML.
     pub fn markdown(self, page: &str) -> String {
         let config = self.read("book.toml") + "\n[output.markdown]\n";
-        self.file("book.toml", config).build(Series::V05).read(&format!("book/{page}"))
+        self.file("book.toml", config)
+            .build(Series::V05)
+            .read(&format!("book/{page}"))
     }
 }
 
@@ -199,8 +239,14 @@ pub fn finish(command: Command) -> Output {
 
 #[track_caller]
 pub fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
-    let after = text.split_once(start).unwrap_or_else(|| panic!("no {start} in {text}")).1;
-    after.split_once(end).unwrap_or_else(|| panic!("no {end} in {after}")).0
+    let after = text
+        .split_once(start)
+        .unwrap_or_else(|| panic!("no {start} in {text}"))
+        .1;
+    after
+        .split_once(end)
+        .unwrap_or_else(|| panic!("no {end} in {after}"))
+        .0
 }
 
 #[track_caller]
@@ -210,18 +256,39 @@ pub fn assert_has(text: &str, part: &str) {
 
 /// The links in a built book that lead to no file, or to no id in it.
 pub fn broken_links(book: &Path) -> Vec<String> {
-    let links = regex_lite::Regex::new(r##"<a [^>]*?href="([^"#?]*)[^"#]*(?:#([^"]*))?""##).unwrap();
+    let links =
+        regex_lite::Regex::new(r##"<a [^>]*?href="([^"#?]*)[^"#]*(?:#([^"]*))?""##).unwrap();
     let mut broken = Vec::new();
-    let pages = walkdir::WalkDir::new(book).into_iter().map(|entry| entry.unwrap().into_path());
-    for page in pages
-        .filter(|path| path.extension().is_some_and(|extension| extension == "html") && !path.ends_with("print.html"))
-    {
+    let pages = walkdir::WalkDir::new(book)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    for page in pages.filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "html")
+            && !path.ends_with("print.html")
+    }) {
         let html = fs::read_to_string(&page).unwrap();
-        let Some((_, main)) = html.split_once("<main>") else { continue };
-        for link in links.captures_iter(main.split("</main>").next().unwrap()).filter(|link| !link[1].contains("://")) {
-            let path = percent_encoding::percent_decode_str(&link[1]).decode_utf8().unwrap();
-            let target = if path.is_empty() { page.clone() } else { page.with_file_name("").join(&*path) };
-            let has_id = |id: &str| fs::read_to_string(&target).unwrap().replace('"', "").contains(&format!("id={id}"));
+        let Some((_, main)) = html.split_once("<main>") else {
+            continue;
+        };
+        for link in links
+            .captures_iter(main.split("</main>").next().unwrap())
+            .filter(|link| !link[1].contains("://"))
+        {
+            let path = percent_encoding::percent_decode_str(&link[1])
+                .decode_utf8()
+                .unwrap();
+            let target = if path.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name("").join(&*path)
+            };
+            let has_id = |id: &str| {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .replace('"', "")
+                    .contains(&format!("id={id}"))
+            };
             if !target.is_file() || !link.get(2).is_none_or(|id| has_id(id.as_str())) {
                 broken.push(format!("{}: {}", page.display(), &link[0]));
             }

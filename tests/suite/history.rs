@@ -12,13 +12,30 @@ fn gpu(dtypes: &[&str]) -> Value {
 /// In 2.10 the GPU gains float16. In 2.10.post1 its int32 moves to the host, `Old` goes and `New` comes.
 fn three_versions(chapter: &str) -> Folder {
     let old = op("Old", json!([{ "device": "CPU" }]));
-    let last =
-        json!([{ "device": "GPU", "types": { "T": ["int32"] }, "status": "host" }, gpu(&["float32", "float16"])]);
+    let last = json!([{ "device": "GPU", "types": { "T": ["int32"] }, "status": "host" }, gpu(&["float32", "float16"])]);
     Folder::book(chapter)
         .config("artifacts = \"v/*.json\"")
-        .file("v/c.json", artifact("2.9", json!([op("Add", json!([gpu(&["float32", "int32"])])), old])))
-        .file("v/b.json", artifact("2.10", json!([op("Add", json!([{ "device": "GPU" }])), old])))
-        .file("v/a.json", artifact("2.10.post1", json!([op("Add", last), op("New", json!([{ "device": "CPU" }]))])))
+        .file(
+            "v/c.json",
+            artifact(
+                "2.9",
+                json!([op("Add", json!([gpu(&["float32", "int32"])])), old]),
+            ),
+        )
+        .file(
+            "v/b.json",
+            artifact(
+                "2.10",
+                json!([op("Add", json!([{ "device": "GPU" }])), old]),
+            ),
+        )
+        .file(
+            "v/a.json",
+            artifact(
+                "2.10.post1",
+                json!([op("Add", last), op("New", json!([{ "device": "CPU" }]))]),
+            ),
+        )
 }
 
 #[test]
@@ -44,15 +61,28 @@ fn a_cell_says_since_when_it_holds_and_marks_a_loss() {
 #[test]
 fn the_oldest_version_has_no_since() {
     let table = three_versions("<<#kernel-support Add version=2.9>>").markdown("a.md");
-    assert!(table.starts_with("`Add` in Acme 2.9\n") && !table.contains("since"), "{table}");
-    assert_has(&three_versions("<<#kernel-support Old>>").errors(), "Acme 2.10 has it");
+    assert!(
+        table.starts_with("`Add` in Acme 2.9\n") && !table.contains("since"),
+        "{table}"
+    );
+    assert_has(
+        &three_versions("<<#kernel-support Old>>").errors(),
+        "Acme 2.10 has it",
+    );
 }
 
 #[test]
 fn float16_range_on_the_cpu_came_after_2_16() {
-    let book = Folder::book("").config(&format!("artifacts = {}", json!(data("tensorflow-*.json"))));
-    let table = book.sh("show Range devices=CPU dtypes=float16 --format json").json().remove(0);
-    assert_eq!(table["rows"], json!([{ "types": { "Tidx": ["float16"] }, "status": ["yes"], "since": ["2.18.1"] }]));
+    let book =
+        Folder::book("").config(&format!("artifacts = {}", json!(data("tensorflow-*.json"))));
+    let table = book
+        .sh("show Range devices=CPU dtypes=float16 --format json")
+        .json()
+        .remove(0);
+    assert_eq!(
+        table["rows"],
+        json!([{ "types": { "Tidx": ["float16"] }, "status": ["yes"], "since": ["2.18.1"] }])
+    );
 }
 
 #[test]
@@ -84,14 +114,20 @@ Support gained
 
 "#]]
     );
-    assert_eq!(three_versions("<<#kernel-support * view=changes from=2.9>>\n").markdown("a.md"), output.stdout);
+    assert_eq!(
+        three_versions("<<#kernel-support * view=changes from=2.9>>\n").markdown("a.md"),
+        output.stdout
+    );
 }
 
 #[test]
 fn gains_alone_exit_with_0() {
     let output = three_versions("").sh("diff v/c.json v/b.json --format json");
     let change = json!({ "op": "Add", "change": "gained", "from": "no", "to": "yes", "devices": ["GPU"], "types": { "T": ["float16"] } });
-    assert_eq!((output.code, &output.json()[0]["changes"]), (0, &json!([change])));
+    assert_eq!(
+        (output.code, &output.json()[0]["changes"]),
+        (0, &json!([change]))
+    );
 }
 
 #[test]
@@ -100,11 +136,18 @@ fn what_one_side_did_not_capture_or_probe_is_no_change() {
         let folder = Folder::empty()
             .file("a", artifact("1", json!([op("Add", json!([old]))])))
             .file("b", artifact("2", json!([op("Add", json!([new]))])));
-        folder.sh("diff a b --format json").json()[0]["changes"].as_array().unwrap().len()
+        folder.sh("diff a b --format json").json()[0]["changes"]
+            .as_array()
+            .unwrap()
+            .len()
     };
-    let kernel = |status: &str, probed: bool| json!({ "device": "CPU", "status": status, "probed": probed });
+    let kernel =
+        |status: &str, probed: bool| json!({ "device": "CPU", "status": status, "probed": probed });
     assert_eq!(changes(kernel("generic", false), kernel("yes", true)), 0);
-    assert_eq!(changes(kernel("generic", false), kernel("refused", true)), 0);
+    assert_eq!(
+        changes(kernel("generic", false), kernel("refused", true)),
+        0
+    );
     assert_eq!(changes(kernel("refused", true), kernel("yes", false)), 0);
     assert_eq!(changes(kernel("yes", false), kernel("unknown", false)), 0);
     assert_eq!(changes(kernel("yes", true), kernel("refused", true)), 1);
@@ -113,10 +156,19 @@ fn what_one_side_did_not_capture_or_probe_is_no_change() {
 
 #[test]
 fn a_new_param_with_a_default_loses_nothing() {
-    let mut new = op("Add", json!([{ "device": "CPU", "types": { "Tidx": ["int32"] } }]));
-    new["params"].as_array_mut().unwrap().push(json!({ "name": "Tidx", "default": "int32" }));
+    let mut new = op(
+        "Add",
+        json!([{ "device": "CPU", "types": { "Tidx": ["int32"] } }]),
+    );
+    new["params"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "name": "Tidx", "default": "int32" }));
     let folder = Folder::empty()
-        .file("a", artifact("1", json!([op("Add", json!([{ "device": "CPU" }]))])))
+        .file(
+            "a",
+            artifact("1", json!([op("Add", json!([{ "device": "CPU" }]))])),
+        )
         .file("b", artifact("2", json!([new])));
     assert_has(&folder.sh("diff a b").ok(), "no changes");
 }
@@ -130,7 +182,14 @@ fn a_missing_empty_or_unrelated_file_is_never_no_changes() {
         .file("page.json", "<html>")
         .file("other.json", ACME.replace("\"Acme\"", "\"Other\""))
         .file("opless.json", artifact("2", json!([])));
-    for name in ["missing.json", "empty.json", "package.json", "page.json", "other.json", "opless.json"] {
+    for name in [
+        "missing.json",
+        "empty.json",
+        "package.json",
+        "page.json",
+        "other.json",
+        "opless.json",
+    ] {
         assert_has(&folder.run(&["diff", "good.json", name]).refusal(), name);
     }
 }
@@ -145,8 +204,11 @@ fn a_large_diff_fits_in_a_comment_and_says_what_was_cut() {
         });
         artifact(version, ops.collect())
     };
-    let comment =
-        Folder::empty().file("a", side("1", 0)).file("b", side("2", 1)).sh("diff a b --format markdown").stdout;
+    let comment = Folder::empty()
+        .file("a", side("1", 0))
+        .file("b", side("2", 1))
+        .sh("diff a b --format markdown")
+        .stdout;
     assert!(comment.len() < 65_536);
     assert_has(&comment, "Support gained: 3000 more rows did not fit.");
 }
@@ -158,10 +220,14 @@ fn a_condition_on_a_new_attribute_loses_nothing_but_one_on_an_old_attribute_does
         op
     };
     let plain = op("Add", json!([{ "device": "CPU" }]));
-    let conditional = with_mode(op("Add", json!([{ "device": "CPU", "when": { "mode": ["a"] } }])));
+    let conditional = with_mode(op(
+        "Add",
+        json!([{ "device": "CPU", "when": { "mode": ["a"] } }]),
+    ));
     for (old, code) in [(plain.clone(), 0), (with_mode(plain), 1)] {
-        let folder =
-            Folder::empty().file("a", artifact("1", json!([old]))).file("b", artifact("2", json!([conditional])));
+        let folder = Folder::empty()
+            .file("a", artifact("1", json!([old])))
+            .file("b", artifact("2", json!([conditional])));
         assert_eq!(folder.sh("diff a b").code, code);
     }
 }
@@ -169,8 +235,15 @@ fn a_condition_on_a_new_attribute_loses_nothing_but_one_on_an_old_attribute_does
 #[test]
 fn what_cannot_be_compared_is_named_and_is_no_loss() {
     let old = artifact("1", json!([op("Add", json!([gpu(&["int32"])]))]));
-    let renamed = old.to_string().replace("\"T\"", "\"U\"").replace("\"CPU\"", "\"NPU\"");
-    let said = Folder::empty().file("a", old).file("b", renamed).sh("diff a b").ok();
+    let renamed = old
+        .to_string()
+        .replace("\"T\"", "\"U\"")
+        .replace("\"CPU\"", "\"NPU\"");
+    let said = Folder::empty()
+        .file("a", old)
+        .file("b", renamed)
+        .sh("diff a b")
+        .ok();
     assert_has(&said, "Only one side has CPU and NPU");
     assert_has(&said, "Not compared, as their params changed: Add");
 }
@@ -181,18 +254,34 @@ fn history_and_diff_compare_like_opsets() {
     let old = artifact("1", json!([entry(1, 21, json!([{ "device": "CPU" }]))]));
     let new = artifact(
         "2",
-        json!([entry(1, 21, json!([{ "device": "CPU" }, { "device": "GPU" }])), entry(22, 22, json!([]))]),
+        json!([
+            entry(1, 21, json!([{ "device": "CPU" }, { "device": "GPU" }])),
+            entry(22, 22, json!([]))
+        ]),
     );
     let folder = Folder::empty().file("a", old).file("b", new);
-    assert!(!folder.sh("show Op --artifact a --artifact b").ok().contains("since"));
-    assert_has(&folder.sh("show Op opset=9 --artifact a --artifact b").ok(), "since 2");
-    assert_has(&folder.sh("diff a b").ok(), "1 op gained support. Only one side has opset 22");
+    assert!(
+        !folder
+            .sh("show Op --artifact a --artifact b")
+            .ok()
+            .contains("since")
+    );
+    assert_has(
+        &folder.sh("show Op opset=9 --artifact a --artifact b").ok(),
+        "since 2",
+    );
+    assert_has(
+        &folder.sh("diff a b").ok(),
+        "1 op gained support. Only one side has opset 22",
+    );
 }
 
 #[test]
 fn filtered_changes_name_their_dtypes() {
     assert_has(
-        &three_versions("").sh("show Add view=changes from=2.9 dtypes=float16 --format markdown").ok(),
+        &three_versions("")
+            .sh("show Add view=changes from=2.9 dtypes=float16 --format markdown")
+            .ok(),
         "| `Add` | `T`: float16 | GPU |",
     );
 }

@@ -4,12 +4,14 @@ use serde_json::json;
 
 use crate::harness::*;
 
-const HOSTILE: &str = "<script>alert(1)</script>|`x`*y*{{#include secret.md}}../\u{1b}[31m\u{9b}\"'\n\n# z";
+const HOSTILE: &str =
+    "<script>alert(1)</script>|`x`*y*{{#include secret.md}}../\u{1b}[31m\u{9b}\"'\n\n# z";
 
 fn book() -> Folder {
     let mut artifact = artifact("1", json!([]));
     let name = |prefix: &str| format!("{prefix}{HOSTILE}");
-    artifact["source"] = json!({ "framework": name("F"), "version": name("1"), "build": name("B") });
+    artifact["source"] =
+        json!({ "framework": name("F"), "version": name("1"), "build": name("B") });
     artifact["devices"] = json!([{ "id": "CPU", "label": name("D") }]);
     artifact["dtypes"] = json!([name("t"), "int32"]);
     let kernel = json!({
@@ -27,7 +29,15 @@ fn book() -> Folder {
 
 #[track_caller]
 fn assert_inert(text: &str) {
-    for sign in ["<script>alert", "LEAKED", "\u{1b}", "\u{9b}", "<em>y", "<code>x<", "id=\"z\""] {
+    for sign in [
+        "<script>alert",
+        "LEAKED",
+        "\u{1b}",
+        "\u{9b}",
+        "<em>y",
+        "<code>x<",
+        "id=\"z\"",
+    ] {
         assert!(!text.contains(sign), "{sign:?} in {text}");
     }
 }
@@ -72,9 +82,14 @@ fn in_the_terminal() {
     ] {
         let book = book();
         let output = finish(
-            book.command(&line.split(' ').collect::<Vec<_>>()).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"),
+            book.command(&line.split(' ').collect::<Vec<_>>())
+                .env("CLICOLOR_FORCE", "1")
+                .env_remove("NO_COLOR"),
         );
         let said = output.stdout + &output.stderr;
-        assert!(!said.contains("../\u{1b}") && !said.contains('\u{9b}') && !said.contains("\n# z"), "{line}: {said:?}");
+        assert!(
+            !said.contains("../\u{1b}") && !said.contains('\u{9b}') && !said.contains("\n# z"),
+            "{line}: {said:?}"
+        );
     }
 }

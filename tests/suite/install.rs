@@ -42,7 +42,8 @@ fn it_keeps_a_byte_order_mark_and_crlf() {
     folder.sh("install").ok();
     let after = folder.read("book.toml");
     assert!(
-        after.starts_with("\u{feff}[book]\r\ntitle = 'Ops'\r\n") && !after.replace("\r\n", "").contains('\n'),
+        after.starts_with("\u{feff}[book]\r\ntitle = 'Ops'\r\n")
+            && !after.replace("\r\n", "").contains('\n'),
         "{after:?}"
     );
 }
@@ -51,7 +52,10 @@ fn it_keeps_a_byte_order_mark_and_crlf() {
 fn the_sample_is_copied_but_never_over_a_file() {
     let folder = Folder::empty().file("docs/book.toml", "");
     folder.sh("install docs --sample").ok();
-    assert_eq!(folder.status("docs/kernel-support.json", "Add GPU T=int32"), "host");
+    assert_eq!(
+        folder.status("docs/kernel-support.json", "Add GPU T=int32"),
+        "host"
+    );
     let folder = folder.file("docs/kernel-support.json", "mine");
     folder.sh("install docs --sample").ok();
     assert_eq!(folder.read("docs/kernel-support.json"), "mine");
@@ -59,7 +63,10 @@ fn the_sample_is_copied_but_never_over_a_file() {
 
 #[test]
 fn a_missing_or_broken_book_toml_is_left_alone() {
-    assert_has(&Folder::empty().sh("install").refusal(), "`mdbook init` makes a book");
+    assert_has(
+        &Folder::empty().sh("install").refusal(),
+        "`mdbook init` makes a book",
+    );
     let folder = Folder::empty().file("book.toml", "[book]\ntitle = “Ops”\n");
     assert_has(&folder.sh("install").refusal(), "straight quotes");
     assert_eq!(folder.read("book.toml"), "[book]\ntitle = “Ops”\n");
@@ -73,8 +80,11 @@ fn a_write_that_fails_or_is_killed_halfway_leaves_the_old_file_whole() {
     for trap in ["trap '' XFSZ", "true"] {
         let folder = Folder::empty().file("book.toml", &before);
         let script = format!("{trap}; ulimit -c 0; ulimit -f 2; exec \"$0\" install");
-        let output =
-            std::process::Command::new("sh").args(["-c", &script, BINARY]).current_dir(folder.root()).output().unwrap();
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script, BINARY])
+            .current_dir(folder.root())
+            .output()
+            .unwrap();
         assert!(!output.status.success());
         assert_eq!(folder.read("book.toml"), before);
     }

@@ -8,12 +8,22 @@ fn the_manual_builds_with_a_page_for_every_op_and_no_broken_link() {
     let mut book = mdbook_driver::MDBook::load(repository()).unwrap();
     book.config.build.build_dir = output.path("book");
     book.config.set("output.html.search.enable", false).unwrap();
-    book.with_preprocessor(mdbook_kernel_support::KernelSupport).build().unwrap();
+    book.with_preprocessor(mdbook_kernel_support::KernelSupport)
+        .build()
+        .unwrap();
 
-    assert_eq!(std::fs::read_dir(output.path("book/demo/tensorflow")).unwrap().count(), 1464);
+    assert_eq!(
+        std::fs::read_dir(output.path("book/demo/tensorflow"))
+            .unwrap()
+            .count(),
+        1464
+    );
     assert!(output.read("book/demo/tensorflow.html").len() <= 600_000);
     assert_has(&output.main("guide/notes.html"), "△ Conditional");
-    assert_has(&output.main("guide/reading.html"), "href=\"../demo/tensorflow/LogUniformCandidateSampler.html\"");
+    assert_has(
+        &output.main("guide/reading.html"),
+        "href=\"../demo/tensorflow/LogUniformCandidateSampler.html\"",
+    );
     assert_eq!(broken_links(&output.path("book")), [""; 0]);
 }
 
@@ -22,7 +32,9 @@ fn the_manuals_commands_print_what_it_shows() {
     let folder = Folder::empty().file("acme.json", ACME);
     for page in ["sources/own.md", "reference/commands.md"] {
         let text = std::fs::read_to_string(repository().join("book").join(page)).unwrap();
-        let (command, shown) = between(&text, "```console\n$ mdbook-kernel-support ", "```").split_once('\n').unwrap();
+        let (command, shown) = between(&text, "```console\n$ mdbook-kernel-support ", "```")
+            .split_once('\n')
+            .unwrap();
         assert_eq!(folder.sh(command).ok(), shown);
     }
 }

@@ -16,13 +16,28 @@ const NOTE: &str = "op = \"Add\"\ndevice = \"gpu\"\ntypes = [\"half\"]\nstatus =
 #[test]
 fn a_note_is_a_footnote_on_its_cells_in_every_format() {
     let html = book(NOTE).build(Series::V05).main("a.html");
-    assert_has(between(&html, "float16</th>", "</tr>"), "△ Conditional <sup>1</sup>");
-    assert_has(&html, "<li>Needs <code>sm_53</code>, &lt;b&gt;see&lt;/b&gt; <a href=\"a.html\">why</a>.</li>");
+    assert_has(
+        between(&html, "float16</th>", "</tr>"),
+        "△ Conditional <sup>1</sup>",
+    );
+    assert_has(
+        &html,
+        "<li>Needs <code>sm_53</code>, &lt;b&gt;see&lt;/b&gt; <a href=\"a.html\">why</a>.</li>",
+    );
     assert_eq!(html.matches("<sup>").count(), 1);
-    assert_has(&book(NOTE).markdown("a.md"), "| float16 | ✕ No | △ Conditional ¹ |");
+    assert_has(
+        &book(NOTE).markdown("a.md"),
+        "| float16 | ✕ No | △ Conditional ¹ |",
+    );
     assert_has(&book(NOTE).sh("show Add").ok(), "¹ Needs sm_53");
-    assert_eq!(book(NOTE).sh("query Add --device GPU T=float16").ok(), "conditional\nNeeds sm_53, <b>see</b> why.\n");
-    assert_eq!(book(NOTE).sh("query Add --device GPU T=float32").ok(), "yes\n");
+    assert_eq!(
+        book(NOTE).sh("query Add --device GPU T=float16").ok(),
+        "conditional\nNeeds sm_53, <b>see</b> why.\n"
+    );
+    assert_eq!(
+        book(NOTE).sh("query Add --device GPU T=float32").ok(),
+        "yes\n"
+    );
 }
 
 #[test]
@@ -62,11 +77,31 @@ fn a_note_that_matches_nothing_fails() {
     let cases = [
         ("\"Add\"", "\"Ad\"", "did you mean `Add`?"),
         ("\"gpu\"", "\"TPU\"", "unknown device `TPU`"),
-        ("\"half\"", "\"half\", \"string\"", "a kernel that `Add` does not have: T=string on GPU"),
-        ("types = [\"half\"]", "types = { U = [\"half\"] }", "`Add` has no param `U`"),
-        ("types = [\"half\"]", "versions = \"<1\"", "the note matches no artifact"),
-        ("types = [\"half\"]", "builds = \"ROCm\"", "no build named `ROCm`"),
-        ("device = \"gpu\"\ntypes = [\"half\"]", "device = \"NPU\"", "`Add` has no kernel on NPU"),
+        (
+            "\"half\"",
+            "\"half\", \"string\"",
+            "a kernel that `Add` does not have: T=string on GPU",
+        ),
+        (
+            "types = [\"half\"]",
+            "types = { U = [\"half\"] }",
+            "`Add` has no param `U`",
+        ),
+        (
+            "types = [\"half\"]",
+            "versions = \"<1\"",
+            "the note matches no artifact",
+        ),
+        (
+            "types = [\"half\"]",
+            "builds = \"ROCm\"",
+            "no build named `ROCm`",
+        ),
+        (
+            "device = \"gpu\"\ntypes = [\"half\"]",
+            "device = \"NPU\"",
+            "`Add` has no kernel on NPU",
+        ),
         ("expect =", "expects =", "did you mean `expect`?"),
         ("\"Add\"", "“Add”", "straight quotes"),
     ];
@@ -81,14 +116,22 @@ fn a_note_that_matches_nothing_fails() {
 fn a_note_can_record_a_gap() {
     let gap = "op = \"Add\"\ndevice = \"CPU\"\ntypes = [\"float16\"]\nexpect = \"no\"\ntext = \"Planned.\"";
     assert_has(&book(gap).markdown("a.md"), "| float16 | ✕ No ¹ | ✓ Yes |");
-    assert_has(&book(&gap.replace("float16", "float32")).errors(), "the note expects `no`");
+    assert_has(
+        &book(&gap.replace("float16", "float32")).errors(),
+        "the note expects `no`",
+    );
 }
 
 #[test]
 fn a_note_can_be_limited_to_some_opsets() {
     let note = "op = \"Mod\"\nopsets = \"<28\"\ntypes = [\"float32\"]\nstatus = \"conditional\"\ntext = \"x\"";
-    let book =
-        book(note).file("kernel-support.json", std::fs::read_to_string(data("onnxruntime-1.32.0.json")).unwrap());
-    assert_has(&book.sh("query Mod --device CPU T=float32 --opset 27").ok(), "conditional");
+    let book = book(note).file(
+        "kernel-support.json",
+        std::fs::read_to_string(data("onnxruntime-1.32.0.json")).unwrap(),
+    );
+    assert_has(
+        &book.sh("query Mod --device CPU T=float32 --opset 27").ok(),
+        "conditional",
+    );
     assert_eq!(book.sh("query Mod --device CPU T=float32").ok(), "yes\n");
 }

@@ -5,8 +5,10 @@ use serde_json::json;
 use crate::harness::*;
 
 fn book_of(names: &[&str], chapter: &str) -> Folder {
-    let ops: Vec<_> =
-        names.iter().map(|name| op(name, json!([{ "device": "GPU", "host_memory": ["axis"] }]))).collect();
+    let ops: Vec<_> = names
+        .iter()
+        .map(|name| op(name, json!([{ "device": "GPU", "host_memory": ["axis"] }])))
+        .collect();
     Folder::book(chapter).file("kernel-support.json", artifact("1", json!(ops)))
 }
 
@@ -33,33 +35,51 @@ fn an_op_gets_a_page_unless_the_author_has_one() {
 
         let page = book.read("book/deep/er/all/Sub.html");
         assert_has(&page, "https://example.org/src/deep/er/all.md");
-        assert_has(between(&page, "Arguments that stay in host memory", "</table>"), "<code>axis</code>");
+        assert_has(
+            between(&page, "Arguments that stay in host memory", "</table>"),
+            "<code>axis</code>",
+        );
         assert_has(&book.read("book/toc.html"), "2.3.</strong> Sub</a>");
         let index = std::fs::read_dir(book.path("book"))
             .unwrap()
             .map(|entry| entry.unwrap().path())
             .find(|path| path.to_string_lossy().contains("searchindex"));
-        assert_has(&std::fs::read_to_string(index.unwrap()).unwrap(), "deep/er/all/Sub.html");
+        assert_has(
+            &std::fs::read_to_string(index.unwrap()).unwrap(),
+            "deep/er/all/Sub.html",
+        );
     }
 }
 
 #[test]
 fn file_names_are_safe_and_distinct_on_any_disk() {
     let long = "X".repeat(300);
-    let names =
-        ["FFT", "fft", "Fft", "index", "print", "CON", "com1", "../../up", "a/b", "a>b", "a::b", "日本", "語", &long];
+    let names = [
+        "FFT", "fft", "Fft", "index", "print", "CON", "com1", "../../up", "a/b", "a>b", "a::b",
+        "日本", "語", &long,
+    ];
     let book = book_of(&names, "")
         .file("src/SUMMARY.md", "- [A](README.md)")
         .file("src/README.md", "<<#kernel-support * view=pages>>");
     let overview = book.build(Series::V05).main("index.html");
-    let links: std::collections::BTreeSet<String> =
-        overview.split("href=\"").skip(1).map(|link| link.split(".html\"").next().unwrap().to_lowercase()).collect();
+    let links: std::collections::BTreeSet<String> = overview
+        .split("href=\"")
+        .skip(1)
+        .map(|link| link.split(".html\"").next().unwrap().to_lowercase())
+        .collect();
     assert_eq!(links.len(), names.len());
     assert!(
-        links.iter().all(|link| link.len() < 120 && link.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')),
+        links
+            .iter()
+            .all(|link| link.len() < 120
+                && link.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')),
         "{links:?}"
     );
-    assert!(["index", "print", "con", "com1"].iter().all(|reserved| !links.contains(*reserved)));
+    assert!(
+        ["index", "print", "con", "com1"]
+            .iter()
+            .all(|reserved| !links.contains(*reserved))
+    );
     assert_eq!(broken_links(&book.path("book")), [""; 0]);
 }
 
@@ -68,7 +88,10 @@ fn internal_ops_are_left_out_unless_asked_for() {
     let count = |line: &str| Folder::empty().sh(line).json().len();
     assert_eq!(count("show * --format json"), 1464);
     assert_eq!(count("show * internal=true --format json"), 1911);
-    assert_has(&Folder::empty().sh("show _Fused*").refusal(), "add `internal=true`");
+    assert_has(
+        &Folder::empty().sh("show _Fused*").refusal(),
+        "add `internal=true`",
+    );
 }
 
 #[test]
@@ -79,9 +102,20 @@ fn builds_stand_side_by_side_and_one_may_lack_an_op() {
         artifact
     };
     let folder = Folder::empty()
-        .file("cuda.json", build("CUDA", json!([op("Add", json!([{ "device": "GPU" }]))])))
+        .file(
+            "cuda.json",
+            build("CUDA", json!([op("Add", json!([{ "device": "GPU" }]))])),
+        )
         .file("rocm.json", build("ROCm", json!([op("Mul", json!([]))])));
-    let table = folder.sh("show Add devices=GPU --artifact cuda.json --artifact rocm.json --format markdown").ok();
-    assert_has(&table, "in Acme 1, CUDA and ROCm builds\n\n| `T` | GPU (CUDA) | GPU (ROCm) |");
-    assert_has(&table, "| ✓ Yes | ✕ No ¹ |\n\n¹ This build does not have it.");
+    let table = folder
+        .sh("show Add devices=GPU --artifact cuda.json --artifact rocm.json --format markdown")
+        .ok();
+    assert_has(
+        &table,
+        "in Acme 1, CUDA and ROCm builds\n\n| `T` | GPU (CUDA) | GPU (ROCm) |",
+    );
+    assert_has(
+        &table,
+        "| ✓ Yes | ✕ No ¹ |\n\n¹ This build does not have it.",
+    );
 }

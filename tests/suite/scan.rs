@@ -21,9 +21,18 @@ fn scanned(code: &str, flags: &str) -> Folder {
 #[test]
 fn flags_choose_the_build_and_a_missing_kernel_is_unknown_unless_vouched_for() {
     let code = "REGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, float), K);\n#if GOOGLE_CUDA\nREGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, Eigen::half), K);\n#endif";
-    assert_eq!(scanned(code, "").status("a.json", "Op CPU T=float16"), "unknown");
-    assert_eq!(scanned(code, "--complete").status("a.json", "Op CPU T=float16"), "no");
-    assert_eq!(scanned(code, "-D GOOGLE_CUDA=1").status("a.json", "Op CPU T=float16"), "yes");
+    assert_eq!(
+        scanned(code, "").status("a.json", "Op CPU T=float16"),
+        "unknown"
+    );
+    assert_eq!(
+        scanned(code, "--complete").status("a.json", "Op CPU T=float16"),
+        "no"
+    );
+    assert_eq!(
+        scanned(code, "-D GOOGLE_CUDA=1").status("a.json", "Op CPU T=float16"),
+        "yes"
+    );
 }
 
 #[test]
@@ -50,7 +59,11 @@ fn tensorflows_matching_and_host_rules_apply() {
         ("CPU T=float16", "yes"),
     ];
     for (question, status) in cases {
-        assert_eq!(folder.status("a.json", &format!("Op {question}")), status, "{question}");
+        assert_eq!(
+            folder.status("a.json", &format!("Op {question}")),
+            status,
+            "{question}"
+        );
     }
 }
 
@@ -58,10 +71,14 @@ fn tensorflows_matching_and_host_rules_apply() {
 fn names_are_resolved_through_headers_constants_and_aliases() {
     let header = "constexpr char kName[] =\n \"Op\";\nusing Real = float;\n#define EACH(m) m(Real) m(EnumToDataType<DT_INT32>::Type)\n";
     let code = "#include \"lib/names.h\"\n#define ONE(T) REGISTER_KERNEL_BUILDER(Name(ns::kName).Device(DEVICE_CPU).TypeConstraint<T>(\"T\"), K);\nEACH(ONE)\n";
-    let folder = Folder::empty()
-        .file("include/lib/names.h", header)
-        .file("a.cu.cc", format!("\u{feff}{OP}{code}").replace('\n', "\r\n"));
-    assert_has(&folder.sh("scan a.cu.cc -I include -o a.json").stderr, "Found 2 registrations and 1 op definition");
+    let folder = Folder::empty().file("include/lib/names.h", header).file(
+        "a.cu.cc",
+        format!("\u{feff}{OP}{code}").replace('\n', "\r\n"),
+    );
+    assert_has(
+        &folder.sh("scan a.cu.cc -I include -o a.json").stderr,
+        "Found 2 registrations and 1 op definition",
+    );
     assert_has(
         &folder.read("a.json"),
         r#""types":{"T":["float32","int32"]},"locations":[{"file":"a.cu.cc","line":9}]"#,
@@ -104,17 +121,35 @@ fn without_a_definition_nothing_that_needs_one_is_claimed() {
     let folder = Folder::empty().file("a.cc", code);
     folder.sh("scan a.cc -o a.json").ok();
     assert_eq!(folder.status("a.json", "CopyHost SYCL T=float32"), "yes");
-    assert_has(&folder.sh("show CopyHost --artifact a.json").ok(), "definition was not captured");
-    folder.run(&["scan", "a.cc", "-o", "a.json", "--ops-from", &data("tensorflow-2.22.1.json")]).ok();
+    assert_has(
+        &folder.sh("show CopyHost --artifact a.json").ok(),
+        "definition was not captured",
+    );
+    folder
+        .run(&[
+            "scan",
+            "a.cc",
+            "-o",
+            "a.json",
+            "--ops-from",
+            &data("tensorflow-2.22.1.json"),
+        ])
+        .ok();
     assert_eq!(folder.status("a.json", "CopyHost SYCL T=float32"), "host");
 }
 
 #[test]
 fn a_table_links_to_its_registrations() {
-    let folder = scanned("REGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, float), K);", "--version 3");
-    let book = Folder::book("<<#kernel-support Op>>").file("kernel-support.json", folder.read("a.json"));
+    let folder = scanned(
+        "REGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, float), K);",
+        "--version 3",
+    );
+    let book =
+        Folder::book("<<#kernel-support Op>>").file("kernel-support.json", folder.read("a.json"));
     assert_has(
-        &book.config("source-url = \"https://example.org/v{version}/{path}#L{line}\"").markdown("a.md"),
+        &book
+            .config("source-url = \"https://example.org/v{version}/{path}#L{line}\"")
+            .markdown("a.md"),
         "[a.cc:7](https://example.org/v3/ops/a.cc#L7)",
     );
 }
@@ -122,16 +157,33 @@ fn a_table_links_to_its_registrations() {
 #[test]
 fn a_scan_that_finds_nothing_fails_and_keeps_the_old_file() {
     let folder = Folder::empty()
-        .file("a.cc", "// No line breaks REGISTER_KERNEL_BUILDER(Name(\"Op\").Device(DEVICE_CPU), K);")
+        .file(
+            "a.cc",
+            "// No line breaks REGISTER_KERNEL_BUILDER(Name(\"Op\").Device(DEVICE_CPU), K);",
+        )
         .file("a.json", "old");
-    assert_has(&folder.sh("scan a.cc -o a.json").refusal(), "without its line breaks");
-    assert_has(&folder.sh("scan missing -o a.json").refusal(), "cannot read `missing`");
-    assert_has(&folder.sh("scan a.cc -o a.json --cc no-such-compiler").refusal(), "needs GCC or Clang");
+    assert_has(
+        &folder.sh("scan a.cc -o a.json").refusal(),
+        "without its line breaks",
+    );
+    assert_has(
+        &folder.sh("scan missing -o a.json").refusal(),
+        "cannot read `missing`",
+    );
+    assert_has(
+        &folder
+            .sh("scan a.cc -o a.json --cc no-such-compiler")
+            .refusal(),
+        "needs GCC or Clang",
+    );
     assert_eq!(folder.read("a.json"), "old");
 }
 
 #[test]
 fn a_macro_without_its_header_leaves_its_files_ops_incomplete() {
     let code = "REGISTER_KERNEL_BUILDER(KERNEL(DEVICE_CPU, float), K);\nTF_CALL_int32(ONE);";
-    assert_eq!(scanned(code, "--complete").status("a.json", "Op CPU T=int32"), "unknown");
+    assert_eq!(
+        scanned(code, "--complete").status("a.json", "Op CPU T=int32"),
+        "unknown"
+    );
 }

@@ -32,7 +32,15 @@ fn oracle(python: &str, script: &str, arguments: &[&str], input: &str) -> Output
 
 fn export(framework: &str, python: &str, flags: &[&str]) -> Folder {
     let folder = Folder::empty();
-    folder.run(&[&["export", framework, "--python", python, "-o", "a.json"], flags].concat()).ok();
+    folder
+        .run(
+            &[
+                &["export", framework, "--python", python, "-o", "a.json"],
+                flags,
+            ]
+            .concat(),
+        )
+        .ok();
     folder
 }
 
@@ -40,8 +48,17 @@ fn export(framework: &str, python: &str, flags: &[&str]) -> Folder {
 fn answered(folder: &Folder, questions: &Output) -> Vec<(Value, String)> {
     let answers = folder.batch("a.json", &questions.stdout);
     assert_eq!(answers.len(), questions.stdout.lines().count());
-    let status = |answer: Value| answer["status"].as_str().unwrap_or_else(|| panic!("{answer}")).to_owned();
-    questions.json().into_iter().zip(answers.into_iter().map(status)).collect()
+    let status = |answer: Value| {
+        answer["status"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{answer}"))
+            .to_owned()
+    };
+    questions
+        .json()
+        .into_iter()
+        .zip(answers.into_iter().map(status))
+        .collect()
 }
 
 fn has_kernel(status: &str) -> bool {
@@ -51,54 +68,97 @@ fn has_kernel(status: &str) -> bool {
 #[track_caller]
 fn assert_none<T: std::fmt::Debug>(wrong: impl Iterator<Item = T>) {
     let wrong: Vec<T> = wrong.collect();
-    assert!(wrong.is_empty(), "{} are wrong, such as {:?}", wrong.len(), &wrong[..wrong.len().min(8)]);
+    assert!(
+        wrong.is_empty(),
+        "{} are wrong, such as {:?}",
+        wrong.len(),
+        &wrong[..wrong.len().min(8)]
+    );
 }
 
 #[test]
 #[ignore = "needs TensorFlow"]
 fn every_answer_agrees_with_tensorflows_own_lookup() {
     for python in [&*NEW, &*OLD] {
-        let answers =
-            answered(&export("tensorflow", python, &["--no-probe"]), &oracle(python, "lookups.py", &["ask"], ""));
+        let answers = answered(
+            &export("tensorflow", python, &["--no-probe"]),
+            &oracle(python, "lookups.py", &["ask"], ""),
+        );
         assert!(answers.len() > 200_000);
-        assert_none(answers.iter().filter(|(truth, status)| truth["found"] != has_kernel(status)));
+        assert_none(
+            answers
+                .iter()
+                .filter(|(truth, status)| truth["found"] != has_kernel(status)),
+        );
     }
 }
 
 #[test]
 #[ignore = "needs TensorFlow"]
 fn a_diff_is_the_difference_between_two_wheels_lookups() {
-    let (old, new) = (export("tensorflow", &OLD, &["--no-probe"]), export("tensorflow", &NEW, &["--no-probe"]));
-    let diff = new.run(&["diff", &old.path("a.json").to_string_lossy(), "a.json", "--format", "json"]).json().remove(0);
+    let (old, new) = (
+        export("tensorflow", &OLD, &["--no-probe"]),
+        export("tensorflow", &NEW, &["--no-probe"]),
+    );
+    let diff = new
+        .run(&[
+            "diff",
+            &old.path("a.json").to_string_lossy(),
+            "a.json",
+            "--format",
+            "json",
+        ])
+        .json()
+        .remove(0);
     let mut by_op: HashMap<&Value, Vec<&Value>> = HashMap::new();
-    diff["changes"].as_array().unwrap().iter().for_each(|change| by_op.entry(&change["op"]).or_default().push(change));
-    let lists =
-        |list: &Value, item: &Value| list.as_array().unwrap().contains(item.as_array().map_or(item, |items| &items[0]));
+    diff["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|change| by_op.entry(&change["op"]).or_default().push(change));
+    let lists = |list: &Value, item: &Value| {
+        list.as_array()
+            .unwrap()
+            .contains(item.as_array().map_or(item, |items| &items[0]))
+    };
 
     let mut differing = 0;
-    for (asking, answering, [here, there]) in [(&*NEW, &*OLD, ["to", "from"]), (&*OLD, &*NEW, ["from", "to"])] {
+    for (asking, answering, [here, there]) in [
+        (&*NEW, &*OLD, ["to", "from"]),
+        (&*OLD, &*NEW, ["from", "to"]),
+    ] {
         let questions = oracle(asking, "lookups.py", &["ask", "--plain"], "");
         let others = oracle(answering, "lookups.py", &["answer"], &questions.stdout).json();
-        assert_none(questions.json().iter().zip(&others).filter(|(_, other)| !other.is_null()).filter(
-            |(question, other)| {
-                let covers = |change: &&&Value| {
-                    lists(&change["devices"], &question["device"])
-                        && question["attrs"]
-                            .as_object()
-                            .unwrap()
-                            .iter()
-                            .all(|(param, dtype)| lists(&change["types"][param], dtype))
-                };
-                differing += usize::from(question["found"] != **other);
-                match by_op.get(&question["op"]).into_iter().flatten().find(covers) {
-                    Some(change) => {
-                        question["found"] != has_kernel(change[here].as_str().unwrap())
-                            || **other != has_kernel(change[there].as_str().unwrap())
+        assert_none(
+            questions
+                .json()
+                .iter()
+                .zip(&others)
+                .filter(|(_, other)| !other.is_null())
+                .filter(|(question, other)| {
+                    let covers = |change: &&&Value| {
+                        lists(&change["devices"], &question["device"])
+                            && question["attrs"]
+                                .as_object()
+                                .unwrap()
+                                .iter()
+                                .all(|(param, dtype)| lists(&change["types"][param], dtype))
+                    };
+                    differing += usize::from(question["found"] != **other);
+                    match by_op
+                        .get(&question["op"])
+                        .into_iter()
+                        .flatten()
+                        .find(covers)
+                    {
+                        Some(change) => {
+                            question["found"] != has_kernel(change[here].as_str().unwrap())
+                                || **other != has_kernel(change[there].as_str().unwrap())
+                        }
+                        None => question["found"] != **other,
                     }
-                    None => question["found"] != **other,
-                }
-            },
-        ));
+                }),
+        );
     }
     assert!(differing > 1000);
 }
@@ -107,19 +167,28 @@ fn a_diff_is_the_difference_between_two_wheels_lookups() {
 #[ignore = "needs TensorFlow"]
 fn probes_agree_with_really_running_and_repeat_exactly() {
     let functions = data("functions.py");
-    let [first, second] = [(); 2].map(|()| export("tensorflow", &NEW, &["--functions", &functions]));
+    let [first, second] =
+        [(); 2].map(|()| export("tensorflow", &NEW, &["--functions", &functions]));
     assert!(first.read("a.json") == second.read("a.json"));
     let answers = answered(&first, &oracle(&NEW, "runs.py", &[], ""));
     assert!(answers.len() > 16 * 16);
-    assert_none(
-        answers.iter().filter(|(truth, status)| status != if truth["runs"] == true { "yes" } else { "refused" }),
-    );
+    assert_none(answers.iter().filter(|(truth, status)| {
+        status
+            != if truth["runs"] == true {
+                "yes"
+            } else {
+                "refused"
+            }
+    }));
     assert_has(
-        &first.sh("query tf.nn.nce_loss --device GPU dtype=float32 --artifact a.json").stdout,
+        &first
+            .sh("query tf.nn.nce_loss --device GPU dtype=float32 --artifact a.json")
+            .stdout,
         "No kernel for LogUniformCandidateSampler.",
     );
     assert_eq!(
-        export("tensorflow", &NEW, &["--no-probe"]).status("a.json", "Cast CPU SrcT=string DstT=float32"),
+        export("tensorflow", &NEW, &["--no-probe"])
+            .status("a.json", "Cast CPU SrcT=string DstT=float32"),
         "generic"
     );
 }
@@ -127,9 +196,22 @@ fn probes_agree_with_really_running_and_repeat_exactly() {
 #[test]
 #[ignore = "needs TensorFlow"]
 fn an_example_that_never_traces_is_an_error() {
-    let folder = Folder::empty()
-        .file("f.py", "import tensorflow as tf\nFUNCTIONS = {'tf.abs': lambda tensor: tf.abz(tensor([1]))}");
-    let said = folder.run(&["export", "tensorflow", "--python", &NEW, "-o", "a.json", "--functions", "f.py"]).refusal();
+    let folder = Folder::empty().file(
+        "f.py",
+        "import tensorflow as tf\nFUNCTIONS = {'tf.abs': lambda tensor: tf.abz(tensor([1]))}",
+    );
+    let said = folder
+        .run(&[
+            "export",
+            "tensorflow",
+            "--python",
+            &NEW,
+            "-o",
+            "a.json",
+            "--functions",
+            "f.py",
+        ])
+        .refusal();
     assert_has(&said, "the example for `tf.abs` traces with no dtype");
     assert_has(&said, "has no attribute 'abz'");
 }
@@ -140,17 +222,60 @@ fn the_demo_library_compiled_and_loaded_gives_the_answers_of_its_scan() {
     let folder = Folder::empty();
     let flags = oracle(&NEW, "compile_flags.py", &[], "").json().remove(0);
     let source = data("demo-ops/demo_ops.cc");
-    let compiler = Command::new("c++").args(["-shared", "-fPIC", "-w", &source, "-o"]).arg(folder.path("demo.so"));
-    finish(compiler.args(flags["compiler"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap()))).ok();
-    folder.run(&["export", "tensorflow", "--python", &NEW, "--load", "demo.so", "--no-probe", "-o", "live.json"]).ok();
-    folder.run(&["scan", &source, "-I", flags["include"].as_str().unwrap(), "--complete", "-o", "scan.json"]).ok();
+    let compiler = Command::new("c++")
+        .args(["-shared", "-fPIC", "-w", &source, "-o"])
+        .arg(folder.path("demo.so"));
+    finish(
+        compiler.args(
+            flags["compiler"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|flag| flag.as_str().unwrap()),
+        ),
+    )
+    .ok();
+    folder
+        .run(&[
+            "export",
+            "tensorflow",
+            "--python",
+            &NEW,
+            "--load",
+            "demo.so",
+            "--no-probe",
+            "-o",
+            "live.json",
+        ])
+        .ok();
+    folder
+        .run(&[
+            "scan",
+            &source,
+            "-I",
+            flags["include"].as_str().unwrap(),
+            "--complete",
+            "-o",
+            "scan.json",
+        ])
+        .ok();
     let rows = |file: &str| {
-        let tables = folder.sh(&format!("show Softcap CountEqual devices=CPU --format json --artifact {file}")).json();
-        tables.iter().map(|table| table["rows"].clone()).collect::<Vec<_>>()
+        let tables = folder
+            .sh(&format!(
+                "show Softcap CountEqual devices=CPU --format json --artifact {file}"
+            ))
+            .json();
+        tables
+            .iter()
+            .map(|table| table["rows"].clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(rows("live.json"), rows("scan.json"));
     assert_eq!(folder.status("live.json", "Softcap CPU T=bfloat16"), "yes");
-    assert_has(&folder.sh("show Soft* --artifact live.json").ok(), "Softcap");
+    assert_has(
+        &folder.sh("show Soft* --artifact live.json").ok(),
+        "Softcap",
+    );
 }
 
 #[test]
@@ -160,10 +285,19 @@ fn onnx_runtimes_answers_agree_with_really_loading_models() {
     assert!(folder.read("a.json") == export("onnxruntime", &NEW, &[]).read("a.json"));
     let answers = answered(&folder, &oracle(&NEW, "loads.py", &[], ""));
     let runs = |status: &str| ["yes", "indirect"].contains(&status);
-    assert_none(answers.iter().filter(|(truth, status)| runs(status) && truth["loads"] == false));
-    let agreeing =
-        answers.iter().filter(|(truth, status)| status != "unknown" && truth["loads"] == runs(status)).count();
+    assert_none(
+        answers
+            .iter()
+            .filter(|(truth, status)| runs(status) && truth["loads"] == false),
+    );
+    let agreeing = answers
+        .iter()
+        .filter(|(truth, status)| status != "unknown" && truth["loads"] == runs(status))
+        .count();
     println!("{agreeing} of {} agree", answers.len());
     assert!(answers.len() > 5000 && agreeing * 100 >= answers.len() * 99);
-    assert_eq!(export("onnxruntime", &NEW, &["--no-probe"]).status("a.json", "Add CPU T=float16"), "unknown");
+    assert_eq!(
+        export("onnxruntime", &NEW, &["--no-probe"]).status("a.json", "Add CPU T=float16"),
+        "unknown"
+    );
 }

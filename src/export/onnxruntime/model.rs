@@ -20,15 +20,32 @@ pub struct Model<'a> {
 }
 
 /// The attributes that set the type of an output that no input determines.
-const OUTPUT_TYPE_ATTRS: [&str; 5] = ["to", "dtype", "output_datatype", "output_dtype", "stash_type"];
+const OUTPUT_TYPE_ATTRS: [&str; 5] = [
+    "to",
+    "dtype",
+    "output_datatype",
+    "output_dtype",
+    "stash_type",
+];
 
 impl<'a> Model<'a> {
     /// `None` if the op needs an attribute that cannot be guessed, such as a subgraph.
-    pub fn new(schema: &'a Schema, opsets: BTreeMap<&'a str, u32>, params: &[Param], dtypes: &[&Name]) -> Option<Self> {
+    pub fn new(
+        schema: &'a Schema,
+        opsets: BTreeMap<&'a str, u32>,
+        params: &[Param],
+        dtypes: &[&Name],
+    ) -> Option<Self> {
         let spelling = |argument: &'a Argument| {
-            let chosen = params.iter().position(|param| param.name == argument.type_name).map(|at| dtypes[at]);
-            let allowed =
-                schema.params.iter().filter(|(name, _)| *name == argument.type_name).flat_map(|(_, types)| types);
+            let chosen = params
+                .iter()
+                .position(|param| param.name == argument.type_name)
+                .map(|at| dtypes[at]);
+            let allowed = schema
+                .params
+                .iter()
+                .filter(|(name, _)| *name == argument.type_name)
+                .flat_map(|(_, types)| types);
             allowed
                 .into_iter()
                 .find(|spelling| chosen == Some(&dtype_name(spelling)))
@@ -43,17 +60,29 @@ impl<'a> Model<'a> {
                 let binds = !bound.contains(&&argument.type_name)
                     && params.iter().any(|param| param.name == argument.type_name);
                 bound.push(&argument.type_name);
-                if !argument.optional || binds || at < least { spelling(argument) } else { "" }
+                if !argument.optional || binds || at < least {
+                    spelling(argument)
+                } else {
+                    ""
+                }
             });
             let mut passed: Vec<&str> = passed.collect();
-            passed.truncate(passed.iter().rposition(|spelling| !spelling.is_empty()).map_or(0, |last| last + 1));
+            passed.truncate(
+                passed
+                    .iter()
+                    .rposition(|spelling| !spelling.is_empty())
+                    .map_or(0, |last| last + 1),
+            );
             passed
         };
         let (inputs, outputs) = (types(&schema.inputs, 0), types(&schema.outputs, 1));
 
         let is_free = |output: &&Argument| {
             params.iter().any(|param| param.name == output.type_name)
-                && schema.inputs.iter().all(|input| input.type_name != output.type_name)
+                && schema
+                    .inputs
+                    .iter()
+                    .all(|input| input.type_name != output.type_name)
         };
         let free_element = schema
             .outputs
@@ -73,7 +102,14 @@ impl<'a> Model<'a> {
             };
             attrs.insert(name.as_str(), value);
         }
-        Some(Self { domain: &schema.domain, op: &schema.name, opsets, inputs, outputs, attrs })
+        Some(Self {
+            domain: &schema.domain,
+            op: &schema.name,
+            opsets,
+            inputs,
+            outputs,
+            attrs,
+        })
     }
 }
 

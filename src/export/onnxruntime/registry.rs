@@ -58,7 +58,8 @@ impl KernelDef {
     pub fn serves(&self, schema: &Schema) -> bool {
         let (first, last) = self.versions;
         (&self.op, &self.domain) == (&schema.name, &schema.domain)
-            && (first == schema.since || (last != i32::MAX as u32 && (first..=last).contains(&schema.since)))
+            && (first == schema.since
+                || (last != i32::MAX as u32 && (first..=last).contains(&schema.since)))
     }
 }
 
@@ -69,7 +70,11 @@ pub fn device_id(provider: &str) -> Name {
 
 /// `tensor(float)` is `float32`, and `seq(tensor(double))` is `seq(float64)`.
 pub fn dtype_name(spelling: &str) -> Name {
-    match spelling.trim().strip_suffix(')').and_then(|open| open.split_once('(')) {
+    match spelling
+        .trim()
+        .strip_suffix(')')
+        .and_then(|open| open.split_once('('))
+    {
         Some(("tensor", element)) => dtype::normalize(element),
         Some(("map", entry)) => {
             let (key, value) = entry.split_once(',').unwrap_or((entry, ""));

@@ -13,19 +13,39 @@ pub fn from_def(def: &OpDef) -> Op {
         let default = attr.default.iter().flatten().map(Scalar::text).next();
         // Some definitions have `DT_INVALID` as their default.
         let default = default.filter(|default| {
-            !list && default.parse::<u32>().is_err() && (types.is_empty() || types.contains(default))
+            !list
+                && default.parse::<u32>().is_err()
+                && (types.is_empty() || types.contains(default))
         });
-        Param { name: attr.name.clone(), types: (!types.is_empty()).then_some(types), list, default }
+        Param {
+            name: attr.name.clone(),
+            types: (!types.is_empty()).then_some(types),
+            list,
+            default,
+        }
     });
-    let attrs = def.attrs.iter().filter(|attr| matches!(attr.kind.as_str(), "string" | "int" | "bool"));
+    let attrs = def
+        .attrs
+        .iter()
+        .filter(|attr| matches!(attr.kind.as_str(), "string" | "int" | "bool"));
     let arguments = |arguments: &[Argument]| {
-        arguments.iter().map(|argument| (argument.name.clone(), argument.dtype.clone())).collect()
+        arguments
+            .iter()
+            .map(|argument| (argument.name.clone(), argument.dtype.clone()))
+            .collect()
     };
     Op {
         name: def.name.clone(),
         internal: !def.public || def.name.starts_with('_'),
         params: params.collect(),
-        attrs: attrs.map(|attr| (attr.name.clone(), attr.default.iter().flatten().next().cloned())).collect(),
+        attrs: attrs
+            .map(|attr| {
+                (
+                    attr.name.clone(),
+                    attr.default.iter().flatten().next().cloned(),
+                )
+            })
+            .collect(),
         inputs: arguments(&def.inputs),
         outputs: arguments(&def.outputs),
         ..Op::default()
@@ -34,12 +54,26 @@ pub fn from_def(def: &OpDef) -> Op {
 
 /// What the registrations alone show of an op: the params that they constrain.
 pub fn from_registrations(name: &Name, registrations: &[&Registration], dtypes: &[Name]) -> Op {
-    let constraints = registrations.iter().flat_map(|registration| &registration.constraints);
+    let constraints = registrations
+        .iter()
+        .flat_map(|registration| &registration.constraints);
     let names = distinct(
         constraints
             .filter(|(_, values)| values.iter().all(|value| dtypes.contains(&value.text())))
             .map(|(name, _)| name),
     );
-    let params = names.into_iter().map(|name| Param { name: name.clone(), ..Param::default() }).collect();
-    Op { name: name.clone(), internal: name.starts_with('_'), partial: true, params, ..Op::default() }
+    let params = names
+        .into_iter()
+        .map(|name| Param {
+            name: name.clone(),
+            ..Param::default()
+        })
+        .collect();
+    Op {
+        name: name.clone(),
+        internal: name.starts_with('_'),
+        partial: true,
+        params,
+        ..Op::default()
+    }
 }

@@ -46,15 +46,25 @@ struct Wheel {
 }
 
 /// Asks the installed TensorFlow, after loading custom-op `libraries`, and traces the examples in `functions`.
-pub fn export(options: &Options, libraries: &[PathBuf], functions: Option<&Path>) -> Result<Exported> {
-    let existing = |path: &Path| path.canonicalize().map_err(|error| Diagnostic::io("read", path, &error));
+pub fn export(
+    options: &Options,
+    libraries: &[PathBuf],
+    functions: Option<&Path>,
+) -> Result<Exported> {
+    let existing = |path: &Path| {
+        path.canonicalize()
+            .map_err(|error| Diagnostic::io("read", path, &error))
+    };
     let libraries = libraries
         .iter()
         .map(|path| existing(path).map(|path| path.display().to_string()))
         .collect::<Result<Vec<_>>>()?;
     functions.map(existing).transpose()?;
     let python = Python::new(&SCRIPT, &options.python, json!({ "libraries": libraries }))?;
-    step("Loading", &format!("TensorFlow in {}", options.python.display()));
+    step(
+        "Loading",
+        &format!("TensorFlow in {}", options.python.display()),
+    );
     let mut worker = python.start()?;
     let mut wheel: Wheel = worker.call("registry", &json!({}))?;
     step(
@@ -69,15 +79,24 @@ pub fn export(options: &Options, libraries: &[PathBuf], functions: Option<&Path>
 
     wheel.ops.sort_by(|a, b| a.name.cmp(&b.name));
     dtype::sort(&mut wheel.dtypes);
-    let build = options.build.clone().unwrap_or_else(|| wheel.accelerator().unwrap_or("CPU").into());
+    let build = options
+        .build
+        .clone()
+        .unwrap_or_else(|| wheel.accelerator().unwrap_or("CPU").into());
     let source = Source {
         framework: SCRIPT.framework.into(),
         version: wheel.version.clone(),
         build: Some(build),
         ..Source::default()
     };
-    let mut artifact = Artifact { dtypes: wheel.dtypes.clone(), ..Artifact::new(source, wheel.devices()) };
-    let definitions = wheel.ops.iter().map(|def| Defined { op: definition::from_def(def), def: Some(def) });
+    let mut artifact = Artifact {
+        dtypes: wheel.dtypes.clone(),
+        ..Artifact::new(source, wheel.devices())
+    };
+    let definitions = wheel.ops.iter().map(|def| Defined {
+        op: definition::from_def(def),
+        def: Some(def),
+    });
     lower::lower(&mut artifact, definitions.collect(), &wheel.kernels);
 
     let mut remarks = Vec::from_iter(unreachable_remark(&artifact));
@@ -85,21 +104,34 @@ pub fn export(options: &Options, libraries: &[PathBuf], functions: Option<&Path>
         artifact.functions = functions::trace(&mut worker, path, &artifact, &wheel.ops)?;
     }
     if options.probe {
-        remarks.extend(probe::probe(&python, worker, &mut artifact, &wheel.ops, &wheel.present_devices)?);
+        remarks.extend(probe::probe(
+            &python,
+            worker,
+            &mut artifact,
+            &wheel.ops,
+            &wheel.present_devices,
+        )?);
     }
-    Ok(Exported { artifact: kernels::prune(artifact)?, remarks })
+    Ok(Exported {
+        artifact: kernels::prune(artifact)?,
+        remarks,
+    })
 }
 
 impl Wheel {
     fn accelerator(&self) -> Option<&'static str> {
         let builds = [("is_cuda_build", "CUDA"), ("is_rocm_build", "ROCm")];
-        builds.into_iter().find(|(flag, _)| self.build_flags.iter().any(|set| set == flag)).map(|(_, name)| name)
+        builds
+            .into_iter()
+            .find(|(flag, _)| self.build_flags.iter().any(|set| set == flag))
+            .map(|(_, name)| name)
     }
 
     fn devices(&self) -> Vec<Device> {
         // A CPU build still lists hundreds of GPU kernels.
         let is_stray = |id: &Name| {
-            (PLUMBING.contains(&id.as_str()) || (id.contains("GPU") && self.accelerator().is_none()))
+            (PLUMBING.contains(&id.as_str())
+                || (id.contains("GPU") && self.accelerator().is_none()))
                 && !self.present_devices.contains(id)
         };
         let ids = self
@@ -107,15 +139,31 @@ impl Wheel {
             .iter()
             .map(|kernel| &kernel.device)
             .filter(|id| !is_stray(id) || self.loaded_devices.contains(id));
-        devices(ids).into_iter().map(|device| Device { complete: !is_stray(&device.id), ..device }).collect()
+        devices(ids)
+            .into_iter()
+            .map(|device| Device {
+                complete: !is_stray(&device.id),
+                ..device
+            })
+            .collect()
     }
 }
 
 /// The devices with these ids and the CPU, in the order of their columns.
 fn devices<'a>(ids: impl Iterator<Item = &'a Name>) -> Vec<Device> {
-    let ids: BTreeSet<&str> = ids.map(Name::as_str).filter(|id| *id != FALLBACK_DEVICE).chain(["CPU"]).collect();
+    let ids: BTreeSet<&str> = ids
+        .map(Name::as_str)
+        .filter(|id| *id != FALLBACK_DEVICE)
+        .chain(["CPU"])
+        .collect();
     let mut devices: Vec<Device> = ids.into_iter().map(Device::new).collect();
-    devices.sort_by_key(|device| (registry::is_compiled(&device.id), device.id != "CPU", device.id != "GPU"));
+    devices.sort_by_key(|device| {
+        (
+            registry::is_compiled(&device.id),
+            device.id != "CPU",
+            device.id != "GPU",
+        )
+    });
     for device in &mut devices {
         match device.id.strip_suffix("_JIT") {
             Some(target) => device.label = Some(target.replace('_', " ").into()),
@@ -126,9 +174,18 @@ fn devices<'a>(ids: impl Iterator<Item = &'a Name>) -> Vec<Device> {
 }
 
 fn unreachable_remark(artifact: &Artifact) -> Option<Diagnostic> {
-    let ops: Vec<&str> =
-        artifact.ops.iter().filter(|op| !op.unreachable.is_empty()).map(|op| op.name.as_str()).collect();
-    let remark =
-        Diagnostic::new(Severity::Note, format!("some registrations can never match, in {}", listed(&ops, "and")));
+    let ops: Vec<&str> = artifact
+        .ops
+        .iter()
+        .filter(|op| !op.unreachable.is_empty())
+        .map(|op| op.name.as_str())
+        .collect();
+    let remark = Diagnostic::new(
+        Severity::Note,
+        format!(
+            "some registrations can never match, in {}",
+            listed(&ops, "and")
+        ),
+    );
     (!ops.is_empty()).then(|| remark.help("each op's `unreachable` key in the artifact says why"))
 }

@@ -39,7 +39,10 @@ struct Written {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected dtypes for each param, as in `{ T = [\"float32\"] }`")]
+#[serde(
+    untagged,
+    expecting = "expected dtypes for each param, as in `{ T = [\"float32\"] }`"
+)]
 enum Types {
     ByParam(BTreeMap<String, OneOrMany>),
     OfOnlyParam(OneOrMany),
@@ -64,17 +67,26 @@ impl OneOrMany {
 
 /// Checks the notes in `file` and hands them to their frameworks. Returns every problem.
 pub fn attach(catalog: &mut Catalog, file: SourceFile) -> Result<(), Report> {
-    let written: NotesFile =
-        toml::from_str(file.text).map_err(|error| Diagnostic::from_toml(file, error.message(), error.span()))?;
+    let written: NotesFile = toml::from_str(file.text)
+        .map_err(|error| Diagnostic::from_toml(file, error.message(), error.span()))?;
     let (mut notes, mut report) = (Vec::new(), Report::default());
     for note in &written.note {
-        match (Resolver { file, written: note }).resolve(catalog) {
+        match (Resolver {
+            file,
+            written: note,
+        })
+        .resolve(catalog)
+        {
             Ok(resolved) => notes.push(resolved),
             Err(problem) => report.0.push(problem),
         }
     }
     for (framework, id, note) in notes {
-        if let Some(framework) = catalog.frameworks.iter_mut().find(|known| known.name == framework) {
+        if let Some(framework) = catalog
+            .frameworks
+            .iter_mut()
+            .find(|known| known.name == framework)
+        {
             framework.notes.entry(id).or_default().push(note);
         }
     }
@@ -94,11 +106,15 @@ impl Resolver<'_> {
     fn resolve(&self, catalog: &Catalog) -> Result<(Name, Name, Note)> {
         let written = self.written;
         let framework = match &written.framework {
-            Some(name) => catalog.framework(Some(name.get_ref())).map_err(self.at(name.span()))?,
+            Some(name) => catalog
+                .framework(Some(name.get_ref()))
+                .map_err(self.at(name.span()))?,
             None => catalog.framework(None)?,
         };
         if written.text.get_ref().trim().is_empty() {
-            return Err(self.at(written.text.span())(Diagnostic::error("the note has no text")));
+            return Err(self.at(written.text.span())(Diagnostic::error(
+                "the note has no text",
+            )));
         }
         let mut note = Note {
             device: None,
@@ -111,14 +127,22 @@ impl Resolver<'_> {
             text: written.text.get_ref().trim().replace("\r\n", "\n"),
         };
         let mut scope = self.narrow(framework, &mut note)?;
-        let id = scope.resolve(written.op.get_ref().trim()).map_err(self.at(written.op.span()))?;
+        let id = scope
+            .resolve(written.op.get_ref().trim())
+            .map_err(self.at(written.op.span()))?;
         if let Some(typed) = &written.device {
-            let device = scope.device(typed.get_ref()).map_err(self.at(typed.span()))?;
-            (note.device, scope.devices) = (Some(device.id.clone()), Some(vec![device.id.as_str()]));
+            let device = scope
+                .device(typed.get_ref())
+                .map_err(self.at(typed.span()))?;
+            (note.device, scope.devices) =
+                (Some(device.id.clone()), Some(vec![device.id.as_str()]));
         }
         if let Some(opsets) = &written.opsets {
             note.opsets = Some(self.requirement(opsets)?);
-            let ranges = scope.releases().flat_map(|release| release.entries(id)).filter_map(|op| op.opsets);
+            let ranges = scope
+                .releases()
+                .flat_map(|release| release.entries(id))
+                .filter_map(|op| op.opsets);
             let newest = ranges
                 .flat_map(|range| (range.from..=range.to).rev().take(MAX_OPSETS_TRIED))
                 .filter(|&opset| note.holds_at(opset))
@@ -131,7 +155,8 @@ impl Resolver<'_> {
         }
         let mut axes = Sheet::axes(&scope, id);
         if let Some(types) = &written.types {
-            note.types = resolve_types(&scope, id, &mut axes, types.get_ref()).map_err(self.at(types.span()))?;
+            note.types = resolve_types(&scope, id, &mut axes, types.get_ref())
+                .map_err(self.at(types.span()))?;
         }
         self.verify(&scope, id, axes, &note)?;
         Ok((framework.name.clone(), id.clone(), note))
@@ -139,9 +164,12 @@ impl Resolver<'_> {
 
     fn requirement(&self, written: &Spanned<String>) -> Result<VersionReq> {
         let invalid = |error| {
-            Diagnostic::error(format!("not a version requirement: {error}")).help("write one like \">=2.18, <2.21\"")
+            Diagnostic::error(format!("not a version requirement: {error}"))
+                .help("write one like \">=2.18, <2.21\"")
         };
-        VersionReq::parse(written.get_ref()).map_err(invalid).map_err(self.at(written.span()))
+        VersionReq::parse(written.get_ref())
+            .map_err(invalid)
+            .map_err(self.at(written.span()))
     }
 
     /// The newest release of each build that the note is about.
@@ -150,8 +178,16 @@ impl Resolver<'_> {
         let mut span = self.written.op.span();
         if let Some(builds) = &self.written.builds {
             span = builds.span();
-            let resolved = builds.get_ref().items().iter().map(|typed| Ok(scope.build(typed)?[0].build().into()));
-            note.builds = Some(resolved.collect::<Result<_>>().map_err(self.at(builds.span()))?);
+            let resolved = builds
+                .get_ref()
+                .items()
+                .iter()
+                .map(|typed| Ok(scope.build(typed)?[0].build().into()));
+            note.builds = Some(
+                resolved
+                    .collect::<Result<_>>()
+                    .map_err(self.at(builds.span()))?,
+            );
         }
         if let Some(versions) = &self.written.versions {
             span = versions.span();
@@ -166,35 +202,55 @@ impl Resolver<'_> {
         if scope.builds.is_empty() {
             let known = listed(distinct(framework.releases().map(Release::version)), "and");
             return Err(self.at(span)(
-                Diagnostic::error("the note matches no artifact").help(format!("the versions here are {known}")),
+                Diagnostic::error("the note matches no artifact")
+                    .help(format!("the versions here are {known}")),
             ));
         }
         Ok(scope)
     }
 
-    fn verify<'a>(&self, scope: &Scope<'a>, id: &str, axes: Vec<Axis<'a>>, note: &Note) -> Result<()> {
+    fn verify<'a>(
+        &self,
+        scope: &Scope<'a>,
+        id: &str,
+        axes: Vec<Axis<'a>>,
+        note: &Note,
+    ) -> Result<()> {
         let columns = scope.columns();
         let Sheet { axes, cells, .. } =
             Sheet::new(scope, &columns, id, axes).map_err(self.at(self.written.op.span()))?;
-        let span =
-            self.written.expect.as_ref().or(self.written.status.as_ref()).map_or(self.written.op.span(), Spanned::span);
+        let span = self
+            .written
+            .expect
+            .as_ref()
+            .or(self.written.status.as_ref())
+            .map_or(self.written.op.span(), Spanned::span);
         let stale = |message: String| {
-            Err(self.at(span.clone())(
-                Diagnostic::error(message).help("update the note, or limit it with `versions`, `builds` or `types`"),
-            ))
+            Err(self.at(span.clone())(Diagnostic::error(message).help(
+                "update the note, or limit it with `versions`, `builds` or `types`",
+            )))
         };
         let mut covered = vec![DtypeSet::default(); axes.len()];
         let mut any = false;
         for piece in &cells.pieces {
-            for (cell, column) in
-                cells.outcomes[piece.outcome].iter().zip(&columns).filter(|(cell, _)| note.covers(cell.status))
+            for (cell, column) in cells.outcomes[piece.outcome]
+                .iter()
+                .zip(&columns)
+                .filter(|(cell, _)| note.covers(cell.status))
             {
                 if let Some(expected) = note.expect.filter(|&expected| expected != cell.status) {
                     let example = axes.iter().zip(&piece.region).filter_map(|(axis, &set)| {
-                        Some(format!(" {}={}", axis.name, scope.framework.dtypes.names(set).next()?))
+                        Some(format!(
+                            " {}={}",
+                            axis.name,
+                            scope.framework.dtypes.names(set).next()?
+                        ))
                     });
-                    let (example, device, source) =
-                        (example.collect::<String>(), column.device.label(), column.release.source());
+                    let (example, device, source) = (
+                        example.collect::<String>(),
+                        column.device.label(),
+                        column.release.source(),
+                    );
                     return stale(format!(
                         "the note expects `{}`, but `{id}`{example} on {device} is `{}` in {source}",
                         expected.name(),
@@ -202,11 +258,22 @@ impl Resolver<'_> {
                     ));
                 }
                 any = true;
-                covered.iter_mut().zip(&piece.region).for_each(|(covered, &set)| *covered |= set);
+                covered
+                    .iter_mut()
+                    .zip(&piece.region)
+                    .for_each(|(covered, &set)| *covered |= set);
             }
         }
-        let place = note.device.as_ref().map(|device| format!(" on {device}")).unwrap_or_default();
-        for (axis, covered) in axes.iter().zip(covered).filter(|(axis, _)| note.types.get(axis.name).is_some()) {
+        let place = note
+            .device
+            .as_ref()
+            .map(|device| format!(" on {device}"))
+            .unwrap_or_default();
+        for (axis, covered) in axes
+            .iter()
+            .zip(covered)
+            .filter(|(axis, _)| note.types.get(axis.name).is_some())
+        {
             if let Some(dtype) = scope.framework.dtypes.names(axis.dtypes - covered).next() {
                 return stale(format!(
                     "the note is about a kernel that `{id}` does not have: {}={dtype}{place}",
@@ -214,17 +281,33 @@ impl Resolver<'_> {
                 ));
             }
         }
-        if any { Ok(()) } else { stale(format!("the note matches nothing: `{id}` has no kernel{place}")) }
+        if any {
+            Ok(())
+        } else {
+            stale(format!(
+                "the note matches nothing: `{id}` has no kernel{place}"
+            ))
+        }
     }
 }
 
 /// Resolves the note's dtypes, and narrows `axes` to them.
-fn resolve_types(scope: &Scope, id: &str, axes: &mut [Axis], types: &Types) -> Result<Map<Vec<Name>>> {
+fn resolve_types(
+    scope: &Scope,
+    id: &str,
+    axes: &mut [Axis],
+    types: &Types,
+) -> Result<Map<Vec<Name>>> {
     let params: Vec<&str> = axes.iter().map(|axis| axis.name).collect();
     let by_param: Vec<(&str, &OneOrMany)> = match (types, &params[..]) {
-        (Types::ByParam(types), _) => types.iter().map(|(param, dtypes)| (param.as_str(), dtypes)).collect(),
+        (Types::ByParam(types), _) => types
+            .iter()
+            .map(|(param, dtypes)| (param.as_str(), dtypes))
+            .collect(),
         (Types::OfOnlyParam(dtypes), &[only]) => vec![(only, dtypes)],
-        (Types::OfOnlyParam(_), []) => return Err(Diagnostic::error(format!("`{id}` has no type params"))),
+        (Types::OfOnlyParam(_), []) => {
+            return Err(Diagnostic::error(format!("`{id}` has no type params")));
+        }
         (Types::OfOnlyParam(_), [first, ..]) => {
             return Err(Diagnostic::error(format!("`{id}` has several params"))
                 .help(format!("name one, as in `types = {{ {first} = [...] }}`")));
@@ -234,11 +317,18 @@ fn resolve_types(scope: &Scope, id: &str, axes: &mut [Axis], types: &Types) -> R
     let resolve = |(param, typed): (&str, &OneOrMany)| {
         let axis = axes.iter_mut().find(|axis| axis.name == param);
         let axis = axis.ok_or_else(|| {
-            Diagnostic::error(format!("`{id}` has no param `{param}`")).suggest(param, params.iter().copied())
+            Diagnostic::error(format!("`{id}` has no param `{param}`"))
+                .suggest(param, params.iter().copied())
         })?;
-        let names = typed.items().iter().map(|typed| dtypes.resolve(typed).cloned()).collect::<Result<Vec<_>>>()?;
+        let names = typed
+            .items()
+            .iter()
+            .map(|typed| dtypes.resolve(typed).cloned())
+            .collect::<Result<Vec<_>>>()?;
         if let Some(forbidden) = dtypes.names(dtypes.set(&names) - axis.dtypes).next() {
-            return Err(Diagnostic::error(format!("`{id}` does not allow {param}={forbidden}")));
+            return Err(Diagnostic::error(format!(
+                "`{id}` does not allow {param}={forbidden}"
+            )));
         }
         axis.dtypes = dtypes.set(&names);
         Ok((param.into(), names))

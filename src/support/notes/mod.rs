@@ -31,12 +31,19 @@ impl Note {
     }
 
     fn holds_at(&self, opset: u32) -> bool {
-        self.opsets.as_ref().is_none_or(|opsets| opsets.matches(&semver::Version::new(opset.into(), 0, 0)))
+        self.opsets
+            .as_ref()
+            .is_none_or(|opsets| opsets.matches(&semver::Version::new(opset.into(), 0, 0)))
     }
 
     fn is_about(&self, release: &Release) -> bool {
-        self.builds.as_ref().is_none_or(|builds| builds.iter().any(|build| release.is_build(build)))
-            && self.versions.as_ref().is_none_or(|versions| versions.matches(&as_semver(release.version())))
+        self.builds
+            .as_ref()
+            .is_none_or(|builds| builds.iter().any(|build| release.is_build(build)))
+            && self
+                .versions
+                .as_ref()
+                .is_none_or(|versions| versions.matches(&as_semver(release.version())))
     }
 
     /// Whether it goes on a cell. A note about kernels skips the cells that have none.

@@ -9,7 +9,8 @@ pub fn directives(header: &str) -> Option<String> {
     let (mut in_comment, mut continued, mut keep) = (false, false, false);
     for line in header.lines() {
         // A directive goes on after a backslash, and through a comment that it opens.
-        keep = (keep && (continued || in_comment)) || (!in_comment && !continued && line.trim_start().starts_with('#'));
+        keep = (keep && (continued || in_comment))
+            || (!in_comment && !continued && line.trim_start().starts_with('#'));
         if keep {
             digest.extend([line, "\n"]);
         }
@@ -22,16 +23,24 @@ pub fn directives(header: &str) -> Option<String> {
 fn ends_in_comment(mut line: &str, mut in_comment: bool) -> bool {
     loop {
         if in_comment {
-            let Some((_, after)) = line.split_once("*/") else { return true };
+            let Some((_, after)) = line.split_once("*/") else {
+                return true;
+            };
             line = after;
         }
-        let Some(at) = line.find(['/', '"', '\'']) else { return false };
+        let Some(at) = line.find(['/', '"', '\'']) else {
+            return false;
+        };
         let rest = &line[at..];
         in_comment = rest.starts_with("/*");
         line = match rest.as_bytes() {
             [b'/', b'/', ..] => return false,
             [b'/', b'*', ..] => &rest[2..],
-            _ => &rest[super::tokens::tokenize(rest).next().map_or(1, |(_, token)| token.len())..],
+            _ => {
+                &rest[super::tokens::tokenize(rest)
+                    .next()
+                    .map_or(1, |(_, token)| token.len())..]
+            }
         };
     }
 }
@@ -43,6 +52,9 @@ mod tests {
     #[test]
     fn only_real_directives_are_kept() {
         let header = "#define A \\\n  1\nchar* s = \"/*\";\n#define B /* one\ntwo */ 2\n/* no\n#define C\n*/\nint x; // /*\n  # endif\n";
-        assert_eq!(directives(header).unwrap(), "#define A \\\n  1\n#define B /* one\ntwo */ 2\n  # endif\n");
+        assert_eq!(
+            directives(header).unwrap(),
+            "#define A \\\n  1\n#define B /* one\ntwo */ 2\n  # endif\n"
+        );
     }
 }

@@ -51,22 +51,44 @@ pub fn scan(options: &Options) -> Result<Exported> {
     let sources = Sources::find(&options.paths, &options.include_dirs)?;
     let preprocessor = Preprocessor::new(options, &sources)?;
     let roots = roots(options);
-    let bar = progress::bar("Scanning", &counted(sources.files.len(), "file"), sources.files.len());
-    let units = sources.files.par_iter().with_max_len(1).progress_with(bar).map(|path| {
-        let read = |headers| {
-            let (text, errors) = preprocessor.run(path, headers)?;
-            Ok(Unit::read(&text, &errors, &preprocess::as_argument(path).to_string_lossy(), &|file| {
-                shown_path(Path::new(file), &roots)
-            }))
-        };
-        read(Headers::Digested).and_then(|quick| if quick.lacks_names() { read(Headers::Whole) } else { Ok(quick) })
-    });
+    let bar = progress::bar(
+        "Scanning",
+        &counted(sources.files.len(), "file"),
+        sources.files.len(),
+    );
+    let units = sources
+        .files
+        .par_iter()
+        .with_max_len(1)
+        .progress_with(bar)
+        .map(|path| {
+            let read = |headers| {
+                let (text, errors) = preprocessor.run(path, headers)?;
+                Ok(Unit::read(
+                    &text,
+                    &errors,
+                    &preprocess::as_argument(path).to_string_lossy(),
+                    &|file| shown_path(Path::new(file), &roots),
+                ))
+            };
+            read(Headers::Digested).and_then(|quick| {
+                if quick.lacks_names() {
+                    read(Headers::Whole)
+                } else {
+                    Ok(quick)
+                }
+            })
+        });
     let (mut registrations, mut defs, mut unresolved) = (Vec::new(), Vec::new(), BTreeSet::new());
     // A file that several others include is read several times, and counts once.
     let mut seen = BTreeSet::new();
     for unit in units.collect::<Result<Vec<Unit>>>()? {
         let first = registrations.len();
-        registrations.extend(unit.registrations.into_iter().filter(|registration| !seen.contains(registration)));
+        registrations.extend(
+            unit.registrations
+                .into_iter()
+                .filter(|registration| !seen.contains(registration)),
+        );
         seen.extend(registrations[first..].iter().cloned());
         defs.extend(unit.defs);
         unresolved.extend(unit.unresolved);
@@ -77,7 +99,11 @@ pub fn scan(options: &Options) -> Result<Exported> {
     let defs = choose_definitions(defs, &registrations, &mut unresolved);
     progress::step(
         "Found",
-        &format!("{} and {}", counted(registrations.len(), "registration"), counted(defs.len(), "op definition")),
+        &format!(
+            "{} and {}",
+            counted(registrations.len(), "registration"),
+            counted(defs.len(), "op definition")
+        ),
     );
 
     let mut artifact = lower_scan(options, &registrations, &defs);
@@ -85,24 +111,42 @@ pub fn scan(options: &Options) -> Result<Exported> {
     let mut remarks = warnings(&unresolved);
     let undefined = artifact.ops.iter().filter(|op| op.partial).count();
     if undefined > 0 {
-        let remark =
-            Diagnostic::new(Severity::Note, format!("no definition was found for {}", counted(undefined, "op")));
-        remarks.push(remark.help("scan the files with their `REGISTER_OP` too, or pass `--ops-from ARTIFACT`"));
+        let remark = Diagnostic::new(
+            Severity::Note,
+            format!("no definition was found for {}", counted(undefined, "op")),
+        );
+        remarks
+            .push(remark.help(
+                "scan the files with their `REGISTER_OP` too, or pass `--ops-from ARTIFACT`",
+            ));
     }
     remarks.extend(super::unreachable_remark(&artifact));
-    Ok(Exported { artifact: kernels::prune(artifact)?, remarks })
+    Ok(Exported {
+        artifact: kernels::prune(artifact)?,
+        remarks,
+    })
 }
 
 /// Puts `text` through every parser here, as a header and as the preprocessor's output.
 #[cfg(any(test, fuzzing))]
 pub fn read_text(text: &str) {
     digest::directives(text);
-    let unit = Unit::read(&format!("# 1 \"main.cc\"\n{text}"), text, "main.cc", &|file| file.into());
+    let unit = Unit::read(
+        &format!("# 1 \"main.cc\"\n{text}"),
+        text,
+        "main.cc",
+        &|file| file.into(),
+    );
     let defs = choose_definitions(unit.defs, &unit.registrations, &mut BTreeSet::new());
-    let mut artifact =
-        Artifact::new(Source::default(), super::devices(unit.registrations.iter().map(|each| &each.device)));
+    let mut artifact = Artifact::new(
+        Source::default(),
+        super::devices(unit.registrations.iter().map(|each| &each.device)),
+    );
     artifact.dtypes = names::DTYPES.map(Name::from).into();
-    let definitions = defs.values().map(|def| Defined { op: super::definition::from_def(def), def: Some(def) });
+    let definitions = defs.values().map(|def| Defined {
+        op: super::definition::from_def(def),
+        def: Some(def),
+    });
     lower::lower(&mut artifact, definitions.collect(), &unit.registrations);
 }
 
@@ -122,7 +166,12 @@ fn choose_definitions(
     let chosen = by_name.into_iter().filter_map(|(name, mut candidates)| {
         let last = candidates.last()?.0.clone();
         if candidates.len() > 1 {
-            let constrained = || registrations.iter().filter(|each| each.op == name).flat_map(|each| &each.constraints);
+            let constrained = || {
+                registrations
+                    .iter()
+                    .filter(|each| each.op == name)
+                    .flat_map(|each| &each.constraints)
+            };
             candidates.retain(|(_, def)| constrained().all(|(attr, _)| def.attr(attr).is_some()));
         }
         if candidates.len() != 1 {
@@ -140,8 +189,16 @@ fn choose_definitions(
     chosen.collect()
 }
 
-fn lower_scan(options: &Options, registrations: &[Registration], defs: &BTreeMap<Name, OpDef>) -> Artifact {
-    let devices = super::devices(registrations.iter().map(|registration| &registration.device));
+fn lower_scan(
+    options: &Options,
+    registrations: &[Registration],
+    defs: &BTreeMap<Name, OpDef>,
+) -> Artifact {
+    let devices = super::devices(
+        registrations
+            .iter()
+            .map(|registration| &registration.device),
+    );
     let devices = devices
         .into_iter()
         .map(|device| Device {
@@ -150,24 +207,44 @@ fn lower_scan(options: &Options, registrations: &[Registration], defs: &BTreeMap
             ..device
         })
         .collect();
-    let registered: BTreeSet<&Name> = registrations.iter().map(|registration| &registration.op).collect();
+    let registered: BTreeSet<&Name> = registrations
+        .iter()
+        .map(|registration| &registration.op)
+        .collect();
     let borrowed = options
         .ops_from
         .iter()
         .flat_map(|artifact| &artifact.ops)
         .filter(|op| !op.partial && registered.contains(&op.name) && !defs.contains_key(&op.name));
-    let borrowed = borrowed.map(|op| Defined { op: Op { kernels: Vec::new(), ..op.clone() }, def: None });
-    let definitions =
-        defs.values().map(|def| Defined { op: super::definition::from_def(def), def: Some(def) }).chain(borrowed);
+    let borrowed = borrowed.map(|op| Defined {
+        op: Op {
+            kernels: Vec::new(),
+            ..op.clone()
+        },
+        def: None,
+    });
+    let definitions = defs
+        .values()
+        .map(|def| Defined {
+            op: super::definition::from_def(def),
+            def: Some(def),
+        })
+        .chain(borrowed);
 
     let mut dtypes = distinct(
-        names::DTYPES
-            .iter()
-            .map(|&name| Name::from(name))
-            .chain(options.ops_from.iter().flat_map(Artifact::all_dtypes).cloned()),
+        names::DTYPES.iter().map(|&name| Name::from(name)).chain(
+            options
+                .ops_from
+                .iter()
+                .flat_map(Artifact::all_dtypes)
+                .cloned(),
+        ),
     );
     dtype::sort(&mut dtypes);
-    let mut artifact = Artifact { dtypes, ..Artifact::new(options.source.clone(), devices) };
+    let mut artifact = Artifact {
+        dtypes,
+        ..Artifact::new(options.source.clone(), devices)
+    };
     lower::lower(&mut artifact, definitions.collect(), registrations);
     artifact
 }
@@ -180,9 +257,15 @@ fn mark_gaps(artifact: &mut Artifact, unresolved: &BTreeSet<Unresolved>) {
         .map(|gap| &gap.at.file)
         .collect();
     let is_incomplete = |op: &Op| {
-        unresolved.iter().any(|gap| gap.op.as_ref() == Some(&op.name))
+        unresolved
+            .iter()
+            .any(|gap| gap.op.as_ref() == Some(&op.name))
             || (op.kernels.is_empty() && !unresolved.is_empty())
-            || op.kernels.iter().flat_map(|kernel| &kernel.locations).any(|at| hidden_in.contains(&at.file))
+            || op
+                .kernels
+                .iter()
+                .flat_map(|kernel| &kernel.locations)
+                .any(|at| hidden_in.contains(&at.file))
     };
     for op in artifact.ops.iter_mut().filter(|op| is_incomplete(op)) {
         let complete = artifact.devices.iter().filter(|device| device.complete);
@@ -197,7 +280,9 @@ fn mark_gaps(artifact: &mut Artifact, unresolved: &BTreeSet<Unresolved>) {
 /// One warning for each reason, with every line that has it.
 fn warnings(unresolved: &BTreeSet<Unresolved>) -> Vec<Diagnostic> {
     let mut by_reason: BTreeMap<&str, Vec<&Unresolved>> = BTreeMap::new();
-    unresolved.iter().for_each(|each| by_reason.entry(&each.reason).or_default().push(each));
+    unresolved
+        .iter()
+        .for_each(|each| by_reason.entry(&each.reason).or_default().push(each));
     let warning = |all: Vec<&Unresolved>| {
         let mut others: Vec<String> = all
             .iter()
@@ -205,14 +290,19 @@ fn warnings(unresolved: &BTreeSet<Unresolved>) -> Vec<Diagnostic> {
             .map(|each| format!("also at {}:{}", each.at.file, each.at.line))
             .collect();
         others.dedup();
-        Diagnostic::new(Severity::Warning, &all[0].reason).at(all[0].location()).listing(others).help(all[0].help)
+        Diagnostic::new(Severity::Warning, &all[0].reason)
+            .at(all[0].location())
+            .listing(others)
+            .help(all[0].help)
     };
     by_reason.into_values().map(warning).collect()
 }
 
 fn found_nothing(sources: &Sources, unresolved: &BTreeSet<Unresolved>) -> Diagnostic {
-    let problem =
-        Diagnostic::error(format!("no kernel registration was found in {}", counted(sources.searched, "C++ file")));
+    let problem = Diagnostic::error(format!(
+        "no kernel registration was found in {}",
+        counted(sources.searched, "C++ file")
+    ));
     match unresolved.first() {
         Some(first) => problem.at(first.location()).help(&first.reason).help(first.help),
         None if sources.files.is_empty() => {
@@ -231,16 +321,29 @@ impl Unresolved {
 
 /// The folders that recorded paths may start from, so that no artifact holds a path of the machine that made it.
 fn roots(options: &Options) -> Vec<PathBuf> {
-    let scanned =
-        options.paths.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() });
-    let candidates =
-        [Path::new(".")].into_iter().chain(options.include_dirs.iter().map(PathBuf::as_path)).chain(scanned);
-    candidates.filter_map(|root| root.canonicalize().ok()).filter(|root| root.parent().is_some()).collect()
+    let scanned = options.paths.iter().filter_map(|path| {
+        if path.is_dir() {
+            Some(path.as_path())
+        } else {
+            path.parent()
+        }
+    });
+    let candidates = [Path::new(".")]
+        .into_iter()
+        .chain(options.include_dirs.iter().map(PathBuf::as_path))
+        .chain(scanned);
+    candidates
+        .filter_map(|root| root.canonicalize().ok())
+        .filter(|root| root.parent().is_some())
+        .collect()
 }
 
 fn shown_path(path: &Path, roots: &[PathBuf]) -> Name {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let relative =
-        roots.iter().find_map(|root| path.strip_prefix(root).ok()).or(path.file_name().map(Path::new)).unwrap_or(&path);
+    let relative = roots
+        .iter()
+        .find_map(|root| path.strip_prefix(root).ok())
+        .or(path.file_name().map(Path::new))
+        .unwrap_or(&path);
     relative.to_string_lossy().replace('\\', "/").into()
 }

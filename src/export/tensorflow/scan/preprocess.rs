@@ -72,24 +72,41 @@ impl<'a> Preprocessor<'a> {
             };
             let scratch = preprocessor.scratch.path();
             let markers = MACROS
-                .map(|(name, marker)| format!("#undef {name}\n#define {name}(...) {marker}(__VA_ARGS__)\n"))
+                .map(|(name, marker)| {
+                    format!("#undef {name}\n#define {name}(...) {marker}(__VA_ARGS__)\n")
+                })
                 .concat();
             create(&scratch.join("markers.h"), &markers)?;
             for header in WRAPPED {
-                create(&scratch.join("wrappers").join(header), &format!("#include_next <{header}>\n{markers}"))?;
+                create(
+                    &scratch.join("wrappers").join(header),
+                    &format!("#include_next <{header}>\n{markers}"),
+                )?;
             }
             for (name, digest) in &sources.digests {
                 create(&scratch.join("digests").join(name), digest)?;
             }
-            for header in sources.missing_headers.iter().map(String::as_str).chain(WRAPPED) {
+            for header in sources
+                .missing_headers
+                .iter()
+                .map(String::as_str)
+                .chain(WRAPPED)
+            {
                 preprocessor.stand_in(header);
             }
             Ok(preprocessor)
         };
-        let mut preprocessor = prepare().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), &error))?;
+        let mut preprocessor =
+            prepare().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), &error))?;
         for dialect in DIALECTS {
             preprocessor.dialect = dialect;
-            if preprocessor.run(&preprocessor.scratch.path().join("markers.h"), Headers::Whole).is_ok() {
+            if preprocessor
+                .run(
+                    &preprocessor.scratch.path().join("markers.h"),
+                    Headers::Whole,
+                )
+                .is_ok()
+            {
                 break;
             }
         }
@@ -99,10 +116,17 @@ impl<'a> Preprocessor<'a> {
     /// Makes an empty header that is found only after every real folder has been searched.
     fn stand_in(&self, name: &str) -> bool {
         let parts = || Path::new(name).components();
-        let stays_inside = parts()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir | Component::ParentDir))
-            && parts().filter(|part| *part == Component::ParentDir).count() <= STAND_IN_DEPTH;
-        stays_inside && STAND_IN_DIRS.iter().any(|dir| create(&self.scratch.path().join(dir).join(name), "").is_ok())
+        let stays_inside = parts().all(|part| {
+            matches!(
+                part,
+                Component::Normal(_) | Component::CurDir | Component::ParentDir
+            )
+        }) && parts().filter(|part| *part == Component::ParentDir).count()
+            <= STAND_IN_DEPTH;
+        stays_inside
+            && STAND_IN_DIRS
+                .iter()
+                .any(|dir| create(&self.scratch.path().join(dir).join(name), "").is_ok())
     }
 
     /// The expanded text, and the preprocessor's complaints. Most files have some and are usable anyway.
@@ -123,16 +147,32 @@ impl<'a> Preprocessor<'a> {
                 _ => break,
             }
         }
-        let problem = Diagnostic::error(format!("`{}` cannot preprocess `{}`", compiler.display(), path.display()));
-        Err(problem.help(errors.lines().rfind(|line| line.contains("error")).unwrap_or(NEEDS_COMPILER)))
+        let problem = Diagnostic::error(format!(
+            "`{}` cannot preprocess `{}`",
+            compiler.display(),
+            path.display()
+        ));
+        Err(problem.help(
+            errors
+                .lines()
+                .rfind(|line| line.contains("error"))
+                .unwrap_or(NEEDS_COMPILER),
+        ))
     }
 
     fn command(&self, path: &Path, headers: Headers) -> Command {
         let scratch = self.scratch.path();
         let mut command = Command::new(&self.options.compiler);
         // System headers register nothing and would take most of the time.
-        command.env("LC_ALL", "C").args(["-E", "-nostdinc", "-w"]).args(self.dialect);
-        command.arg("-include").arg(scratch.join("markers.h")).arg("-I").arg(scratch.join("wrappers"));
+        command
+            .env("LC_ALL", "C")
+            .args(["-E", "-nostdinc", "-w"])
+            .args(self.dialect);
+        command
+            .arg("-include")
+            .arg(scratch.join("markers.h"))
+            .arg("-I")
+            .arg(scratch.join("wrappers"));
         if headers == Headers::Digested {
             command.arg("-I").arg(scratch.join("digests"));
         }
@@ -142,7 +182,14 @@ impl<'a> Preprocessor<'a> {
         for dir in STAND_IN_DIRS {
             command.arg("-I").arg(scratch.join(dir));
         }
-        command.args(self.options.defines.iter().map(|define| format!("-D{define}"))).arg(as_argument(path));
+        command
+            .args(
+                self.options
+                    .defines
+                    .iter()
+                    .map(|define| format!("-D{define}")),
+            )
+            .arg(as_argument(path));
         command
     }
 }

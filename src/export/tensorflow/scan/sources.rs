@@ -43,13 +43,18 @@ struct Outline {
 impl Sources {
     pub fn find(paths: &[PathBuf], include_dirs: &[PathBuf]) -> Result<Self> {
         if let Some(missing) = include_dirs.iter().find(|dir| !dir.is_dir()) {
-            return Err(Diagnostic::io("search", missing, &"it is not a folder").help("check the `-I` flag"));
+            return Err(Diagnostic::io("search", missing, &"it is not a folder")
+                .help("check the `-I` flag"));
         }
         let mut files = BTreeSet::new();
         for path in paths {
             for entry in WalkDir::new(path) {
                 let entry = entry.map_err(|error| {
-                    Diagnostic::io("read", error.path().unwrap_or(path), error.io_error().map_or(&error, |cause| cause))
+                    Diagnostic::io(
+                        "read",
+                        error.path().unwrap_or(path),
+                        error.io_error().map_or(&error, |cause| cause),
+                    )
                 })?;
                 if entry.path().is_file() && (entry.depth() == 0 || is_source(entry.path())) {
                     files.insert(entry.path().to_owned());
@@ -57,7 +62,12 @@ impl Sources {
             }
         }
         let folders = paths.iter().filter(|path| path.is_dir()).cloned();
-        let include_dirs: Vec<PathBuf> = include_dirs.iter().cloned().chain(folders).chain([".".into()]).collect();
+        let include_dirs: Vec<PathBuf> = include_dirs
+            .iter()
+            .cloned()
+            .chain(folders)
+            .chain([".".into()])
+            .collect();
 
         let mut outlines: FxHashMap<PathBuf, Outline> = FxHashMap::default();
         let mut unread: BTreeSet<PathBuf> = files.clone();
@@ -66,7 +76,10 @@ impl Sources {
                 .into_par_iter()
                 .map(|path| Ok((Outline::read(&path, &include_dirs)?, path)))
                 .collect::<Result<Vec<_>>>()?;
-            unread = read.iter().flat_map(|(outline, _)| outline.included.iter().cloned()).collect();
+            unread = read
+                .iter()
+                .flat_map(|(outline, _)| outline.included.iter().cloned())
+                .collect();
             outlines.extend(read.into_iter().map(|(outline, path)| (path, outline)));
             unread.retain(|path| !outlines.contains_key(path));
         }
@@ -77,7 +90,11 @@ impl Sources {
         let files = files
             .into_iter()
             .filter(|path| {
-                registers(path) || outlines[path].included.iter().any(|inner| !is_header(inner) && registers(inner))
+                registers(path)
+                    || outlines[path]
+                        .included
+                        .iter()
+                        .any(|inner| !is_header(inner) && registers(inner))
             })
             .collect();
         let digested = outlines
@@ -86,21 +103,29 @@ impl Sources {
             .collect::<BTreeSet<_>>()
             .into_iter()
             .filter(|(_, path)| !registers(path));
-        let digests =
-            digested.filter_map(|(name, path)| Some((name.clone(), outlines[path].digest.clone()?))).collect();
+        let digests = digested
+            .filter_map(|(name, path)| Some((name.clone(), outlines[path].digest.clone()?)))
+            .collect();
         Ok(Self {
             files,
             searched,
             include_dirs,
             digests,
-            missing_headers: outlines.values().flat_map(|outline| outline.missing.iter().cloned()).collect(),
+            missing_headers: outlines
+                .values()
+                .flat_map(|outline| outline.missing.iter().cloned())
+                .collect(),
         })
     }
 }
 
 /// Tests register ops of their own, which no build has.
 fn is_source(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     name.rsplit_once('.').is_some_and(|(stem, extension)| {
         EXTENSIONS.contains(&extension) && !stem.trim_end_matches(".cu").ends_with("_test")
     })
@@ -122,14 +147,19 @@ fn registering_macros(outlines: &FxHashMap<PathBuf, Outline>) -> impl Fn(&str) -
     let mut registering: FxHashSet<&str> = MACROS.iter().map(|(name, _)| *name).collect();
     loop {
         let leads_there = |name: &String| {
-            registering.contains(name.as_str()) || (is_suspect(name) && !defined.contains(name.as_str()))
+            registering.contains(name.as_str())
+                || (is_suspect(name) && !defined.contains(name.as_str()))
         };
         let more: Vec<&str> = defines()
-            .filter(|(name, body)| !registering.contains(name.as_str()) && body.iter().any(leads_there))
+            .filter(|(name, body)| {
+                !registering.contains(name.as_str()) && body.iter().any(leads_there)
+            })
             .map(|(name, _)| name.as_str())
             .collect();
         if more.is_empty() {
-            return move |name: &str| registering.contains(name) || (is_suspect(name) && !defined.contains(name));
+            return move |name: &str| {
+                registering.contains(name) || (is_suspect(name) && !defined.contains(name))
+            };
         }
         registering.extend(more);
     }
@@ -155,7 +185,9 @@ impl Outline {
                     .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
                     .next()
                     .unwrap_or_default();
-                outline.defines.push((name.to_owned(), macros.by_ref().collect()));
+                outline
+                    .defines
+                    .push((name.to_owned(), macros.by_ref().collect()));
                 in_define = true;
             }
             match outline.defines.last_mut().filter(|_| in_define) {
@@ -166,7 +198,9 @@ impl Outline {
         }
         // A source file's own macros may have any name, so they count as used.
         if !is_header(path) {
-            outline.uses.extend(outline.defines.iter().map(|(name, _)| name.clone()));
+            outline
+                .uses
+                .extend(outline.defines.iter().map(|(name, _)| name.clone()));
         } else if outline.searched.len() == outline.included.len() {
             // A digest lives elsewhere, where it would not find the files beside the header.
             outline.digest = super::digest::directives(text.trim_start_matches('\u{feff}'));
@@ -175,16 +209,24 @@ impl Outline {
     }
 
     fn include(&mut self, target: &str, includer: &Path, include_dirs: &[PathBuf]) {
-        let Some(name) = target.split(['"', '<', '>']).nth(1) else { return };
-        let beside = includer.parent().filter(|_| target.trim_start().starts_with('"'));
+        let Some(name) = target.split(['"', '<', '>']).nth(1) else {
+            return;
+        };
+        let beside = includer
+            .parent()
+            .filter(|_| target.trim_start().starts_with('"'));
         let in_dir = |dir: &Path| Some(dir.join(name)).filter(|path| path.is_file());
         let beside = beside.and_then(in_dir);
-        match beside.clone().or_else(|| include_dirs.iter().find_map(|dir| in_dir(dir))) {
+        match beside
+            .clone()
+            .or_else(|| include_dirs.iter().find_map(|dir| in_dir(dir)))
+        {
             // Without this, `../` could lead round in ever longer paths.
             Some(path) if name.contains("..") => self.included.extend(path.canonicalize()),
             Some(path) => {
                 self.searched.extend(
-                    (beside.is_none() && Path::new(name).is_relative()).then(|| (name.to_owned(), path.clone())),
+                    (beside.is_none() && Path::new(name).is_relative())
+                        .then(|| (name.to_owned(), path.clone())),
                 );
                 self.included.push(path);
             }
@@ -194,5 +236,8 @@ impl Outline {
 }
 
 fn is_macro_name(word: &str) -> bool {
-    word.len() > 2 && word.as_bytes()[..3].iter().all(|byte| byte.is_ascii_uppercase() || *byte == b'_')
+    word.len() > 2
+        && word.as_bytes()[..3]
+            .iter()
+            .all(|byte| byte.is_ascii_uppercase() || *byte == b'_')
 }

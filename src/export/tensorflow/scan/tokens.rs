@@ -28,7 +28,11 @@ fn raw_string_length(text: &str) -> Option<usize> {
     // C++ allows a delimiter of at most 16 characters.
     let open = text.bytes().take(19).position(|byte| byte == b'(')?;
     let closing = format!("){}\"", &text[2..open]);
-    Some(text[open..].find(&closing).map_or(text.len(), |at| open + at + closing.len()))
+    Some(
+        text[open..]
+            .find(&closing)
+            .map_or(text.len(), |at| open + at + closing.len()),
+    )
 }
 
 fn quoted_length(text: &str, quote: char) -> usize {
@@ -45,15 +49,25 @@ fn quoted_length(text: &str, quote: char) -> usize {
 pub fn string_literal(tokens: &[&str]) -> Option<String> {
     let value = |token: &&str| match token.strip_prefix("R\"") {
         Some(raw) => Some(raw.split_once('(')?.1.rsplit_once(')')?.0.to_owned()),
-        None => Some(token.strip_prefix('"')?.strip_suffix('"')?.replace("\\\"", "\"")),
+        None => Some(
+            token
+                .strip_prefix('"')?
+                .strip_suffix('"')?
+                .replace("\\\"", "\""),
+        ),
     };
-    tokens.first().and_then(|_| tokens.iter().map(value).collect())
+    tokens
+        .first()
+        .and_then(|_| tokens.iter().map(value).collect())
 }
 
 /// Splits `( inside ) after`, or the same in braces or angle brackets.
 pub fn group<'t, 'a>(tokens: &'t [&'a str]) -> Option<(&'t [&'a str], &'t [&'a str])> {
     let open = *tokens.first()?;
-    let close = [("(", ")"), ("{", "}"), ("<", ">")].into_iter().find(|pair| pair.0 == open)?.1;
+    let close = [("(", ")"), ("{", "}"), ("<", ">")]
+        .into_iter()
+        .find(|pair| pair.0 == open)?
+        .1;
     let mut depth = 0;
     let end = tokens.iter().position(|&token| {
         depth += i64::from(token == open) - i64::from(token == close);
@@ -66,7 +80,8 @@ pub fn group<'t, 'a>(tokens: &'t [&'a str]) -> Option<(&'t [&'a str], &'t [&'a s
 pub fn arguments<'t, 'a>(tokens: &'t [&'a str]) -> Vec<&'t [&'a str]> {
     let mut depth = 0_i64;
     let parts = tokens.split(|&token| {
-        depth += i64::from(matches!(token, "(" | "{" | "<")) - i64::from(matches!(token, ")" | "}" | ">"));
+        depth += i64::from(matches!(token, "(" | "{" | "<"))
+            - i64::from(matches!(token, ")" | "}" | ">"));
         token == "," && depth == 0
     });
     parts.filter(|part| !part.is_empty()).collect()
@@ -82,10 +97,23 @@ pub struct Call<'t, 'a> {
 /// Reads `.a(..).b<..>(..)` for as long as it goes on, and returns what follows.
 pub fn chain<'t, 'a>(mut tokens: &'t [&'a str]) -> (Vec<Call<'t, 'a>>, &'t [&'a str]) {
     let call = |tokens: &'t [&'a str]| {
-        let ([".", "template", name, rest @ ..] | [".", name, rest @ ..]) = tokens else { return None };
-        let (template, rest) = if rest.first() == Some(&"<") { group(rest)? } else { (&[][..], rest) };
+        let ([".", "template", name, rest @ ..] | [".", name, rest @ ..]) = tokens else {
+            return None;
+        };
+        let (template, rest) = if rest.first() == Some(&"<") {
+            group(rest)?
+        } else {
+            (&[][..], rest)
+        };
         let (inside, rest) = group(rest)?;
-        Some((Call { name, template, arguments: arguments(inside) }, rest))
+        Some((
+            Call {
+                name,
+                template,
+                arguments: arguments(inside),
+            },
+            rest,
+        ))
     };
     let mut calls = Vec::new();
     while let Some((next, rest)) = call(tokens) {
