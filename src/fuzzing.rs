@@ -3,9 +3,9 @@
 use crate::artifact::Artifact;
 use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, OPEN, Request};
-use crate::export::tensorflow::scan;
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
+use crate::sources::tensorflow::scan;
 use crate::support::{Catalog, Release, notes};
 
 const SAMPLE: SourceFile = SourceFile {

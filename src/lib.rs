@@ -11,12 +11,12 @@ mod artifact;
 mod cli;
 mod diagnostic;
 mod directive;
-mod export;
 mod files;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod preprocessor;
 mod render;
+mod sources;
 mod support;
 mod text;
 

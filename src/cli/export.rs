@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Outcome, output};
 use crate::diagnostic::Report;
-use crate::export::{self, Exported, Options};
+use crate::sources::{self, Exported, Options};
 use crate::text::counted;
 
 const TENSORFLOW: &str = "\
@@ -68,11 +68,11 @@ impl Args {
                 load,
                 functions,
             } => save(
-                export::tensorflow::export(&common.options(), load, functions.as_deref())?,
+                sources::tensorflow::export(&common.options(), load, functions.as_deref())?,
                 &common.output,
             ),
             Self::Onnxruntime { common } => save(
-                export::onnxruntime::export(&common.options())?,
+                sources::onnxruntime::export(&common.options())?,
                 &common.output,
             ),
         }
@@ -113,6 +113,6 @@ pub fn save(Exported { artifact, remarks }: Exported, path: &Path) -> Result<Out
         counted(artifact.op_count(), "op")
     );
     artifact.save(path)?;
-    export::step("Wrote", &summary);
+    sources::step("Wrote", &summary);
     Ok(Outcome::Fine)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Outcome, export};
 use crate::artifact::{Artifact, Source};
 use crate::diagnostic::Report;
-use crate::export::tensorflow::scan::{Options, scan};
+use crate::sources::tensorflow::scan::{Options, scan};
 
 const HELP: &str = "\
 Run it from the repository's root, since paths are recorded from the current folder.

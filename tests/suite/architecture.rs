@@ -28,7 +28,7 @@ fn each_module_uses_only_those_before_it() {
             "preprocessor",
             &["artifact", "support", "render", "directive"],
         ),
-        ("export", &["artifact", "support"]),
+        ("sources", &["artifact", "support"]),
     ];
     let import = regex_lite::Regex::new(r"crate::(\w+)").unwrap();
     for (module, allowed) in allowed {

@@ -3,7 +3,7 @@
 use super::names::{DTYPES, Names, dtype_named};
 use super::tokens::{chain, group};
 use crate::artifact::{Name, Scalar};
-use crate::export::tensorflow::registry::{Argument, Attr, OpDef};
+use crate::sources::tensorflow::registry::{Argument, Attr, OpDef};
 
 /// `tokens` start at the parenthesis around the name. Fails with what could not be resolved.
 pub fn op_def<'a>(tokens: &[&'a str], names: &Names<'a>) -> Result<OpDef, String> {

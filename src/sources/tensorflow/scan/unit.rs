@@ -8,7 +8,7 @@ use super::sources::{C_API, is_suspect};
 use super::tokens::{group, tokenize};
 use super::{Unresolved, builder, op_def};
 use crate::artifact::{Name, SourceLine};
-use crate::export::tensorflow::registry::{OpDef, Registration};
+use crate::sources::tensorflow::registry::{OpDef, Registration};
 
 /// What all the markers start with.
 const MARKER_PREFIX: &str = "kernel_support_";

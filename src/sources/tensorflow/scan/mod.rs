@@ -22,7 +22,7 @@ use super::lower::{self, Defined};
 use super::registry::{OpDef, Registration};
 use crate::artifact::{Artifact, Device, Kernel, Name, Op, Source, SourceLine, Status, dtype};
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
-use crate::export::{Exported, kernels, progress};
+use crate::sources::{Exported, kernels, progress};
 use crate::text::{counted, distinct};
 
 pub struct Options {

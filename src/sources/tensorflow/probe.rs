@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::registry::{Argument, Attr, OpDef};
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::export::kernels::{combinations, deciding, exactly, merge};
-use crate::export::progress;
-use crate::export::python::{Crashed, Python, Worker};
+use crate::sources::kernels::{combinations, deciding, exactly, merge};
+use crate::sources::progress;
+use crate::sources::python::{Crashed, Python, Worker};
 use crate::text::{counted, distinct, listed};
 
 /// Enough for every pair of dtypes, as `Cast` has.

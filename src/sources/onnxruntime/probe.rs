@@ -6,9 +6,9 @@ use super::Entry;
 use super::model::Model;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::export::kernels::{combinations, deciding, exactly, merge};
-use crate::export::progress;
-use crate::export::python::{Crashed, Python, Worker};
+use crate::sources::kernels::{combinations, deciding, exactly, merge};
+use crate::sources::progress;
+use crate::sources::python::{Crashed, Python, Worker};
 use crate::text::{counted, distinct, listed};
 
 const DEVICE: &str = "CPU";

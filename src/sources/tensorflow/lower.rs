@@ -9,7 +9,7 @@ use smol_str::format_smolstr;
 use super::host_memory;
 use super::registry::{FALLBACK_DEVICE, OpDef, Registration, is_compiled};
 use crate::artifact::{Artifact, Device, Kernel, Map, Name, Op, Param, Scalar, Status};
-use crate::export::kernels::merge;
+use crate::sources::kernels::merge;
 use crate::text::distinct;
 
 /// An op, and its definition if that came from TensorFlow and not from another artifact.

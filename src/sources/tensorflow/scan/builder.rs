@@ -3,7 +3,7 @@
 use super::names::Names;
 use super::tokens::{Call, chain, group};
 use crate::artifact::{Name, Scalar};
-use crate::export::tensorflow::registry::Registration;
+use crate::sources::tensorflow::registry::Registration;
 
 /// What could not be resolved, and the op if that was.
 pub type Failure = (String, Option<Name>);
