@@ -1,12 +1,13 @@
 //! What the fuzzers and the property tests do with one input. Each panics if a promise is broken.
 
 use crate::artifact::Artifact;
+use crate::catalog::{Catalog, Release};
 use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, OPEN, Request};
+use crate::matrix::notes;
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
 use crate::sources::tensorflow::scan;
-use crate::support::{Catalog, Release, notes};
 
 const SAMPLE: SourceFile = SourceFile {
     path: "sample",

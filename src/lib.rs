@@ -8,16 +8,19 @@
 #![warn(missing_docs)]
 
 mod artifact;
+mod catalog;
 mod cli;
+mod compare;
 mod diagnostic;
 mod directive;
 mod files;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod lookup;
+mod matrix;
 mod preprocessor;
 mod render;
 mod sources;
-mod support;
 mod text;
 
 pub use cli::run;

@@ -10,10 +10,10 @@ use serde_json::json;
 
 use super::output;
 use crate::artifact::{Map, Name};
+use crate::catalog::Scope;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::lookup::query::{self, Question, Words};
 use crate::render::json;
-use crate::support::Scope;
-use crate::support::query::{self, Question, Words};
 
 const BUFFER_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: u64 = 1 << 20;

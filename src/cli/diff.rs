@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::{Outcome, input, output};
+use crate::catalog::Release;
+use crate::compare::diff::{Diff, Filter};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::preprocessor::data;
 use crate::render::{self, Assets, Links, json};
-use crate::support::Release;
-use crate::support::diff::{Diff, Filter};
 use crate::text::same_loosely;
 
 const HELP: &str = "\

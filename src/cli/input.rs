@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::output;
 use crate::artifact::Artifact;
+use crate::catalog::{Catalog, Release};
 use crate::diagnostic::{Report, Result};
 use crate::preprocessor::{Config, data};
-use crate::support::{Catalog, Release};
 
 #[derive(clap::Args)]
 pub struct Input {

@@ -3,10 +3,10 @@
 use super::input::Input;
 use super::{Outcome, batch, output};
 use crate::artifact::{Name, Status};
+use crate::catalog::{Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::lookup::query::{self, Answer, Question, Words};
 use crate::render::{self, Assets, Format};
-use crate::support::query::{self, Answer, Question, Words};
-use crate::support::{Catalog, Scope};
 use crate::text::{listed, printable};
 
 const HELP: &str = r#"It prints the status first. The exit code is 1 unless the op can be expected to run.

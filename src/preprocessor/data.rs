@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::Config;
 use crate::artifact::Artifact;
+use crate::catalog::{Catalog, Release, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
-use crate::support::{Catalog, Release, Scope, notes};
+use crate::matrix::notes;
 use crate::text::distinct;
 
 /// The TensorFlow artifact that is built in, so that `show` and `query` work with nothing set up.

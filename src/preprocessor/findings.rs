@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::pages::Homes;
 use crate::artifact::Op;
+use crate::catalog::{Catalog, Framework, Release};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::support::{Catalog, Framework, Release, audit};
+use crate::lookup::audit;
 use crate::text::counted;
 
 /// How many cases are listed of a finding that only informs.

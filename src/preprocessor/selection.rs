@@ -5,11 +5,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::artifact::{Name, Op};
+use crate::catalog::{Catalog, Release, Scope};
+use crate::compare::diff::{Diff, Filter};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Flaw, Request, View, Word};
+use crate::matrix::{Summary, Table, host_memory};
 use crate::render::{self, Document, Links};
-use crate::support::diff::{Diff, Filter};
-use crate::support::{Catalog, Release, Scope, Summary, Table, host_memory};
 use crate::text::distinct;
 
 pub struct Selection<'a> {

@@ -6,8 +6,8 @@ use smallvec::smallvec;
 use super::document::{Block, Cell, Document, Line, Links, Span, code, joined, text};
 use super::{markdown, page, words};
 use crate::artifact::Name;
-use crate::support::Change;
-use crate::support::diff::{Diff, Entry};
+use crate::compare::Change;
+use crate::compare::diff::{Diff, Entry};
 use crate::text::{counted, listed};
 
 /// GitHub allows 65,536 characters, and a workflow may want to add some.

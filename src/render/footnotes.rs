@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::document::{Block, Document, Line, Links, Span, code, joined, text};
 use super::{note, words};
 use crate::artifact::{Map, Name, Scalar, Status};
-use crate::support::{Cell, Remark};
+use crate::matrix::{Cell, Remark};
 
 #[derive(Default)]
 pub struct Footnotes<'r, 'a>(Vec<&'r Remark<'a>>);

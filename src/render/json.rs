@@ -5,9 +5,11 @@ use serde_json::{Map, Value, json};
 use super::document::Links;
 use super::{footnotes, text, words};
 use crate::artifact::Status;
-use crate::support::diff::Diff;
-use crate::support::query::Answer;
-use crate::support::{Axis, Cell, DtypeSet, Dtypes, Remark, Scope, Table};
+use crate::catalog::{DtypeSet, Dtypes, Scope};
+use crate::compare::diff::Diff;
+use crate::lookup::Axis;
+use crate::lookup::query::Answer;
+use crate::matrix::{Cell, Remark, Table};
 
 pub fn table(table: &Table, scope: &Scope) -> Value {
     let grid = &table.grid;

@@ -7,7 +7,8 @@ use smallvec::smallvec;
 use super::document::{Block, Cell, Document, Grid, GridKind, Line, Links, Span, text};
 use super::words;
 use crate::artifact::Status;
-use crate::support::{Column, Coverage, DtypeSet, Scope, Summary};
+use crate::catalog::{Column, DtypeSet, Scope};
+use crate::matrix::{Coverage, Summary};
 use crate::text::counted;
 
 pub fn overview<'a>(

@@ -7,7 +7,8 @@ use super::document::{
 };
 use super::words;
 use crate::artifact::{Map, Name};
-use crate::support::{HostMemory, Scope, Table};
+use crate::catalog::Scope;
+use crate::matrix::{HostMemory, Table};
 
 pub fn page<'a>(
     table: &Table<'a>,

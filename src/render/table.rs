@@ -6,7 +6,8 @@ use super::document::{self, Block, Document, GridKind, Line, Links, Span, code, 
 use super::footnotes::Footnotes;
 use super::words;
 use crate::artifact::{Opsets, Status};
-use crate::support::{Cell, DtypeSet, Grid, Release, Remark, Scope, Table};
+use crate::catalog::{DtypeSet, Release, Scope};
+use crate::matrix::{Cell, Grid, Remark, Table};
 use crate::text::{distinct, listed};
 
 /// From this length, the dtypes of the only such row are called "any other type".

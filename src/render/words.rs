@@ -4,7 +4,8 @@ use smallvec::smallvec;
 
 use super::document::{Block, Line, Span, code, text};
 use crate::artifact::{Opsets, Status};
-use crate::support::{Axis, Column, DtypeSet, Dtypes, Release, Scope};
+use crate::catalog::{Column, DtypeSet, Dtypes, Release, Scope};
+use crate::lookup::Axis;
 use crate::text::{distinct, listed};
 
 /// A symbol and a word, so that nothing rests on colour.

@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::artifact::{Artifact, Kernel, Map, Name, Op, Param};
+use crate::catalog::Release;
 use crate::diagnostic::Result;
-use crate::support::{Release, audit};
+use crate::lookup::audit;
 
 /// Joins kernels that differ in one param only. Their order must not matter, and the result is sorted.
 pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec<Kernel> {

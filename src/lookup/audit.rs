@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::catalog::Release;
-use super::dtypes::{DtypeSet, Dtypes};
 use super::overlay::{Axis, Overlay};
 use crate::artifact::{Kernel, Op, Status};
+use crate::catalog::dtypes::{DtypeSet, Dtypes};
+use crate::catalog::framework::Release;
 use crate::diagnostic::Result;
 use crate::text::{distinct, listed};
 

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::dtypes::{DtypeSet, Dtypes};
-use super::notes::Note;
 use super::version::VersionKey;
 use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::matrix::notes::Note;
 use crate::text::{find_typed, same_loosely};
 
 /// All the frameworks of a book. The first is the default.

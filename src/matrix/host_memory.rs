@@ -1,10 +1,10 @@
 //! Which arguments of an op stay in host memory.
 
-use super::overlay::{Axis, Overlay};
-use super::partition::{Partition, Piece, compact};
-use super::scope::{Column, Scope};
 use crate::artifact::Name;
+use crate::catalog::scope::{Column, Scope};
 use crate::diagnostic::Result;
+use crate::lookup::overlay::{Axis, Overlay};
+use crate::lookup::partition::{Partition, Piece, compact};
 
 /// The arguments that one device keeps in host memory, and for which dtypes.
 pub struct HostMemory<'a> {

@@ -2,14 +2,14 @@
 
 use std::hash::Hash;
 
-use super::catalog::Release;
-use super::change::MAX_ASSIGNMENTS;
-use super::dtypes::{DtypeSet, Dtypes};
-use super::notes::Note;
 use super::partition::{self, Partition, Region, Rule};
 use super::verdict::{Attrs, Verdict, holds};
 use crate::artifact::{Device, Kernel, Map, Name, Op, Status};
+use crate::catalog::dtypes::{DtypeSet, Dtypes};
+use crate::catalog::framework::Release;
+use crate::compare::change::MAX_ASSIGNMENTS;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::matrix::notes::Note;
 
 /// A param, as a dimension of a table.
 #[derive(Debug, Clone, PartialEq)]

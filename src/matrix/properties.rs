@@ -4,10 +4,12 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 
-use super::diff::{Diff, Filter, Transition};
-use super::query::{self, Question};
 use super::*;
 use crate::artifact::{Artifact, Device, Kernel, Name, Op, Param, Scalar, Source, Status};
+use crate::catalog::*;
+use crate::compare::diff::{Diff, Filter, Transition};
+use crate::compare::{Change, diff};
+use crate::lookup::query::{self, Question};
 
 const DTYPES: [&str; 5] = ["float16", "float32", "int32", "int64", "string"];
 const DEVICES: [&str; 3] = ["CPU", "GPU", "NPU"];

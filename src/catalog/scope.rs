@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::{Framework, Release, find_device};
 use super::dtypes::DtypeSet;
+use super::framework::{Framework, Release, find_device};
 use crate::artifact::{Device, Name, Op};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::text::{distinct, find_typed, listed};

@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::catalog::{Framework, Release};
-use super::cell::{Cell, Remark};
 use super::function;
-use super::notes::Note;
 use super::overlay::{Axis, Overlay};
 use super::partition::varies;
-use super::scope::Scope;
 use super::verdict::Verdict;
 use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Scalar, Status, dtype};
+use crate::catalog::framework::{Framework, Release};
+use crate::catalog::scope::Scope;
 use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::matrix::cell::{Cell, Remark};
+use crate::matrix::notes::Note;
 use crate::text::listed;
 
 /// An attribute's value as it was typed: one word, or any number for a list.

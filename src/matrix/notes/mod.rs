@@ -5,9 +5,9 @@ mod file;
 use semver::VersionReq;
 
 pub use self::file::attach;
-use super::catalog::Release;
-use super::version::as_semver;
 use crate::artifact::{Device, Map, Name, Status};
+use crate::catalog::framework::Release;
+use crate::catalog::version::as_semver;
 
 /// A note whose names have been resolved against the artifacts.
 #[derive(Debug)]

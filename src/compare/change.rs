@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::verdict::{Attrs, Verdict};
 use crate::artifact::{Name, Op, Scalar, Status};
+use crate::lookup::verdict::{Attrs, Verdict};
 use crate::text::distinct;
 
 /// The most combinations of attribute values by which two conditions are compared.

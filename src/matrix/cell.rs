@@ -1,11 +1,11 @@
 //! One cell of a table: a status, since when it holds, and its footnotes.
 
-use super::catalog::Release;
-use super::change::Change;
 use super::notes::Note;
-use super::scope::Column;
-use super::verdict::Verdict;
 use crate::artifact::{Map, Name, Scalar, Status};
+use crate::catalog::framework::Release;
+use crate::catalog::scope::Column;
+use crate::compare::change::Change;
+use crate::lookup::verdict::Verdict;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Cell<'a> {

@@ -1,15 +1,15 @@
 //! A function's support: that of the worst op in its trace.
 
-use super::catalog::{Framework, Release};
-use super::cell::{Cell, Remark, Since};
-use super::dtypes::DtypeSet;
 use super::overlay::Axis;
 use super::partition::{Partition, Piece};
 use super::query::{self, Answer, Given};
-use super::scope::{Column, Scope};
 use super::verdict::Verdict;
 use crate::artifact::{Device, Function, Name, Status, Use};
+use crate::catalog::dtypes::DtypeSet;
+use crate::catalog::framework::{Framework, Release};
+use crate::catalog::scope::{Column, Scope};
 use crate::diagnostic::Result;
+use crate::matrix::cell::{Cell, Remark, Since};
 use crate::text::distinct;
 
 /// The name of a function's one param.
@@ -143,7 +143,7 @@ pub fn cell<'a>(
                 fallback,
             }));
     }
-    let about_dtype = |note: &&super::notes::Note| {
+    let about_dtype = |note: &&crate::matrix::notes::Note| {
         note.types
             .get(PARAM)
             .is_none_or(|dtypes| dtypes.contains(dtype))

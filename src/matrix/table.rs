@@ -1,12 +1,12 @@
 //! The rows of one op's table: exact, disjoint and few.
 
 use super::cell::Cell;
-use super::overlay::{Axis, too_complex};
-use super::partition::{Partition, Piece, compact, varies};
-use super::scope::{Column, Scope};
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
+use crate::catalog::scope::{Column, Scope};
 use crate::diagnostic::Result;
+use crate::lookup::overlay::{Axis, too_complex};
+use crate::lookup::partition::{Partition, Piece, compact, varies};
 
 /// The most rows in a table.
 pub const MAX_ROWS: usize = 1000;

@@ -9,9 +9,10 @@ use toml::Spanned;
 
 use super::Note;
 use crate::artifact::{Map, Name, Status};
+use crate::catalog::{Catalog, DtypeSet, Framework, Release, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
-use crate::support::sheet::Sheet;
-use crate::support::{Axis, Catalog, DtypeSet, Framework, Release, Scope};
+use crate::lookup::Axis;
+use crate::matrix::sheet::Sheet;
 use crate::text::{distinct, listed};
 
 const MAX_OPSETS_TRIED: usize = 1000;

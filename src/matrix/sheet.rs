@@ -1,11 +1,11 @@
 //! The cells of an op or function for every combination, before they are arranged for reading.
 
 use super::cell::{Cell, Remark, Since};
-use super::change::settled_attrs;
-use super::function;
-use super::overlay::{Axis, Overlay};
-use super::partition::Partition;
-use super::scope::{Column, Scope};
+use crate::catalog::scope::{Column, Scope};
+use crate::compare::change::settled_attrs;
+use crate::lookup::function;
+use crate::lookup::overlay::{Axis, Overlay};
+use crate::lookup::partition::Partition;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::listed;

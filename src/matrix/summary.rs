@@ -1,12 +1,12 @@
 //! How much of an op each device supports, counted in the dtypes of its main param.
 
 use super::cell::Remark;
-use super::dtypes::DtypeSet;
-use super::overlay::Axis;
-use super::scope::{Column, Scope};
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
+use crate::catalog::dtypes::DtypeSet;
+use crate::catalog::scope::{Column, Scope};
 use crate::diagnostic::Result;
+use crate::lookup::overlay::Axis;
 
 pub struct Summary<'a> {
     pub id: &'a Name,

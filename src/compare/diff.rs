@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::catalog::Release;
 use super::change::{Change, settled_attrs};
-use super::dtypes::{DtypeSet, Dtypes};
-use super::overlay::{Axis, Overlay, is_reshaped, too_complex};
-use super::partition::{Piece, Region, compact};
-use super::table::MAX_ROWS;
 use crate::artifact::{Device, Name, Op, Opsets, Status};
+use crate::catalog::dtypes::{DtypeSet, Dtypes};
+use crate::catalog::framework::Release;
 use crate::diagnostic::Result;
+use crate::lookup::overlay::{Axis, Overlay, is_reshaped, too_complex};
+use crate::lookup::partition::{Piece, Region, compact};
+use crate::matrix::table::MAX_ROWS;
 use crate::text::distinct;
 
 pub struct Diff<'a> {
