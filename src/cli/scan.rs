@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Outcome, export};
 use crate::artifact::{Artifact, Source};
 use crate::diagnostic::Report;
-use crate::sources::tensorflow::scan::{Options, scan};
+use crate::sources::tensorflow::scan::{ScanOptions, scan};
 
 const HELP: &str = "\
 Run it from the repository's root, since paths are recorded from the current folder.
@@ -64,7 +64,7 @@ impl Args {
             scanned: true,
             probed: Vec::new(),
         };
-        let options = Options {
+        let options = ScanOptions {
             paths: self.paths,
             compiler: self.cc,
             defines: self.defines,

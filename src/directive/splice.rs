@@ -9,11 +9,11 @@ pub enum Placement {
     /// Within a sentence, heading or table cell.
     Inline,
     /// Alone on its line.
-    Block(Block),
+    Block(BlockLayout),
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Block {
+pub struct BlockLayout {
     /// What each line needs in order to stay in its list item or quote.
     prefix: String,
     line_end: &'static str,
@@ -60,7 +60,7 @@ impl Placement {
         let mut below = markdown[span.end..container_end.max(span.end)]
             .lines()
             .skip(1);
-        let block = Block {
+        let block = BlockLayout {
             line_end: if after.starts_with("\r\n") {
                 "\r\n"
             } else {
@@ -109,7 +109,7 @@ pub fn splice<'a>(
     result + &markdown[copied..]
 }
 
-impl Block {
+impl BlockLayout {
     fn write(&self, result: &mut String, output: &str, is_html: bool) {
         // Blank lines would make a tight list loose and end an HTML block, so they go only where needed.
         let stays_in_html = is_html && self.in_html;

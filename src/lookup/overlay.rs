@@ -76,13 +76,13 @@ pub struct Overlay<'a, 'o> {
     attrs: &'o Attrs,
     rules: Vec<Rule>,
     /// What each rule stands for.
-    sources: Vec<Source<'a>>,
+    sources: Vec<RuleOrigin<'a>>,
     /// Each layer's answer when no kernel matches.
     unmatched: Vec<Status>,
 }
 
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum RuleOrigin<'a> {
     Kernel(&'a Kernel),
     Note(&'a Note),
 }
@@ -173,7 +173,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
         for kernel in kernels {
             let decides = holds(&kernel.when, self.attrs) == Some(true);
             self.add(
-                Source::Kernel(kernel),
+                RuleOrigin::Kernel(kernel),
                 &kernel.types,
                 allowed.clone(),
                 self.unmatched.len(),
@@ -186,7 +186,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
     /// Adds a note. Notes go after all the layers.
     pub fn add_note(&mut self, note: &'a Note) {
         self.add(
-            Source::Note(note),
+            RuleOrigin::Note(note),
             &note.types,
             Axis::space(self.axes),
             usize::MAX,
@@ -196,7 +196,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
 
     fn add(
         &mut self,
-        source: Source<'a>,
+        source: RuleOrigin<'a>,
         types: &Map<Vec<Name>>,
         mut region: Region,
         list: usize,
@@ -240,7 +240,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
                             .count(),
                     );
                     let kernels = own.iter().filter_map(|&rule| {
-                        if let Source::Kernel(kernel) = self.sources[rule as usize] {
+                        if let RuleOrigin::Kernel(kernel) = self.sources[rule as usize] {
                             Some(kernel)
                         } else {
                             None
@@ -250,7 +250,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
                 }
                 notes.clear();
                 notes.extend(matched.iter().filter_map(|&rule| {
-                    if let Source::Note(note) = self.sources[rule as usize] {
+                    if let RuleOrigin::Note(note) = self.sources[rule as usize] {
                         Some(note)
                     } else {
                         None

@@ -10,7 +10,7 @@ pub mod table;
 pub use cell::{Cell, Remark};
 pub use host_memory::{HostMemory, host_memory};
 pub use summary::{Coverage, Summary};
-pub use table::{Grid, Table};
+pub use table::{Section, Table};
 
 #[cfg(test)]
 mod properties;

@@ -19,11 +19,11 @@ pub struct Table<'a> {
     pub id: &'a Name,
     pub is_function: bool,
     pub axes: Vec<Axis<'a>>,
-    pub grid: Grid<'a>,
+    pub grid: Section<'a>,
 }
 
 /// Rows under some columns.
-pub struct Grid<'a> {
+pub struct Section<'a> {
     pub columns: Vec<Column<'a>>,
     /// The cells that rows refer to by their `outcome`.
     pub cells: Vec<Vec<Cell<'a>>>,
@@ -42,7 +42,7 @@ impl<'a> Table<'a> {
             cells,
             is_function,
         } = Sheet::new(scope, &columns, id, axes)?;
-        let grid = Grid::new(columns, &axes, cells);
+        let grid = Section::new(columns, &axes, cells);
         if grid.rows.len() > MAX_ROWS {
             Err(too_complex(id))
         } else {
@@ -56,7 +56,7 @@ impl<'a> Table<'a> {
     }
 
     /// A grid for each set of columns that agree, where that is much easier to read than the joint one.
-    pub fn by_device(&self) -> Option<Vec<Grid<'a>>> {
+    pub fn by_device(&self) -> Option<Vec<Section<'a>>> {
         let joint = &self.grid;
         if joint.rows.len() <= LONG || joint.shown_axes(&self.axes).len() < 2 {
             return None;
@@ -73,7 +73,7 @@ impl<'a> Table<'a> {
                 None => groups.push(vec![column]),
             }
         }
-        let grids: Vec<Grid> = groups
+        let grids: Vec<Section> = groups
             .iter()
             .map(|group| joint.only(group, &self.axes))
             .collect();
@@ -84,7 +84,7 @@ impl<'a> Table<'a> {
     }
 }
 
-impl<'a> Grid<'a> {
+impl<'a> Section<'a> {
     fn new(
         columns: Vec<Column<'a>>,
         axes: &[Axis],

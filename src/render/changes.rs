@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::document::{Block, Cell, Document, Line, Links, Span, code, joined, text};
+use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
 use super::{markdown, page, words};
 use crate::artifact::Name;
 use crate::compare::Change;
@@ -64,7 +64,7 @@ fn abridged<'a>(diff: &Diff<'a>, links: &Links, limit: usize) -> Document<'a> {
         (Change::Changed, "Other changes"),
     ] {
         let groups = groups(diff, change);
-        let row = |(entry, ids): &(&Entry<'a>, Vec<&'a Name>)| -> Vec<Cell> {
+        let row = |(entry, ids): &(&Entry<'a>, Vec<&'a Name>)| -> Vec<GridCell> {
             let (from, to) = (entry.transition.from, entry.transition.to);
             let states = smallvec![
                 Span::Toned(from, words::word(from)),
@@ -84,7 +84,7 @@ fn abridged<'a>(diff: &Diff<'a>, links: &Links, limit: usize) -> Document<'a> {
                     .map(|opsets| Span::Detail(opsets.to_string().into())),
             );
             [names(ids), dtypes, smallvec![text(devices)], states]
-                .map(Cell::from)
+                .map(GridCell::from)
                 .into()
         };
         let shown = groups.len().min(room);

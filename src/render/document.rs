@@ -29,7 +29,7 @@ pub struct Grid<'a> {
     pub head: Vec<Line<'a>>,
     /// How many of the first columns name their row.
     pub row_headers: usize,
-    pub rows: Vec<Vec<Cell<'a>>>,
+    pub rows: Vec<Vec<GridCell<'a>>>,
 }
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ pub enum GridKind {
 }
 
 #[derive(Debug, Default)]
-pub struct Cell<'a> {
+pub struct GridCell<'a> {
     pub line: Line<'a>,
     pub tone: Option<Status>,
     /// How much is supported, in tenths, if some but not all is.
@@ -112,7 +112,7 @@ pub fn joined<'a>(
         .skip(1)
 }
 
-impl<'a> From<Line<'a>> for Cell<'a> {
+impl<'a> From<Line<'a>> for GridCell<'a> {
     fn from(line: Line<'a>) -> Self {
         Self {
             line,
@@ -121,7 +121,7 @@ impl<'a> From<Line<'a>> for Cell<'a> {
     }
 }
 
-impl<'a> From<Span<'a>> for Cell<'a> {
+impl<'a> From<Span<'a>> for GridCell<'a> {
     fn from(span: Span<'a>) -> Self {
         Line::from_buf([span]).into()
     }

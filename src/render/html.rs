@@ -5,7 +5,7 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use super::document::{Block, Cell, Document, Grid, GridKind, Span};
+use super::document::{Block, Document, Grid, GridCell, GridKind, Span};
 use crate::text::{is_unprintable, visible};
 
 /// The styles and scripts that a page has already. They are inline, so there is nothing to install or go stale.
@@ -151,7 +151,7 @@ fn table(html: &mut String, grid: &Grid) {
     html.push_str("</tbody></table></div>");
 }
 
-fn cell(html: &mut String, cell: &Cell) {
+fn cell(html: &mut String, cell: &GridCell) {
     html.push_str("<td");
     if let Some(status) = cell.tone {
         html.extend([" class=ks-", status.name()]);

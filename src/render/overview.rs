@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use smallvec::smallvec;
 
-use super::document::{Block, Cell, Document, Grid, GridKind, Line, Links, Span, text};
+use super::document::{Block, Document, Grid, GridCell, GridKind, Line, Links, Span, text};
 use super::words;
 use crate::artifact::Status;
 use crate::catalog::{Column, DtypeSet, Scope};
@@ -155,14 +155,14 @@ fn amount(coverage: &Coverage, summary: &Summary) -> Amount {
     }
 }
 
-fn cell<'a>(coverage: &Coverage, summary: &Summary) -> Cell<'a> {
+fn cell<'a>(coverage: &Coverage, summary: &Summary) -> GridCell<'a> {
     let Amount { main, detail, .. } = amount(coverage, summary);
     let (usable, all) = (coverage.usable().len(), coverage.all().len());
     let line: Line = [text(main)]
         .into_iter()
         .chain(detail.map(|detail| Span::Detail(detail.into())))
         .collect();
-    Cell {
+    GridCell {
         line,
         tone: Some(coverage.best()),
         share: (usable > 0 && usable < all).then(|| (usable * 10 / all).max(1)),

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::document::{
-    Block, Cell, Document, Grid, GridKind, Line, Links, Span, code, joined, text,
+    Block, Document, Grid, GridCell, GridKind, Line, Links, Span, code, joined, text,
 };
 use super::words;
 use crate::artifact::{Map, Name};
@@ -68,7 +68,7 @@ pub fn page<'a>(
 pub fn prose<'a>(
     caption: &'static str,
     head: &[&'static str],
-    rows: Vec<Vec<Cell<'a>>>,
+    rows: Vec<Vec<GridCell<'a>>>,
 ) -> Block<'a> {
     let head = head
         .iter()

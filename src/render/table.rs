@@ -7,7 +7,7 @@ use super::footnotes::Footnotes;
 use super::words;
 use crate::artifact::{Opsets, Status};
 use crate::catalog::{DtypeSet, Release, Scope};
-use crate::matrix::{Cell, Grid, Remark, Table};
+use crate::matrix::{Cell, Remark, Section, Table};
 use crate::text::{distinct, listed};
 
 /// From this length, the dtypes of the only such row are called "any other type".
@@ -18,7 +18,7 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
     let grids = by_device
         .as_deref()
         .unwrap_or(std::slice::from_ref(&table.grid));
-    let mut view = View {
+    let mut view = TableLayout {
         table,
         scope,
         footnotes: Footnotes::default(),
@@ -27,7 +27,7 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
     for (index, grid) in grids.iter().enumerate() {
         view.add_grid(grid, index == 0, grids.len() > 1);
     }
-    let View {
+    let TableLayout {
         footnotes,
         mut blocks,
         ..
@@ -67,15 +67,15 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
     blocks.into()
 }
 
-struct View<'r, 'a> {
+struct TableLayout<'r, 'a> {
     table: &'r Table<'a>,
     scope: &'r Scope<'a>,
     footnotes: Footnotes<'r, 'a>,
     blocks: Vec<Block<'a>>,
 }
 
-impl<'r, 'a> View<'r, 'a> {
-    fn add_grid(&mut self, grid: &'r Grid<'a>, is_first: bool, is_part: bool) {
+impl<'r, 'a> TableLayout<'r, 'a> {
+    fn add_grid(&mut self, grid: &'r Section<'a>, is_first: bool, is_part: bool) {
         let (table, scope) = (self.table, self.scope);
         let shown = grid.shown_axes(&table.axes);
         let other = self.other_row(grid, &shown);
@@ -90,7 +90,7 @@ impl<'r, 'a> View<'r, 'a> {
                 ))
                 .into()
             };
-            let mut cells: Vec<document::Cell> =
+            let mut cells: Vec<document::GridCell> =
                 Vec::with_capacity(shown.len() + grid.columns.len());
             match diagonal(grid, &shown, index) {
                 Some((first, _)) if first != index => continue,
@@ -166,7 +166,7 @@ impl<'r, 'a> View<'r, 'a> {
     }
 
     /// The row whose long list of leftover dtypes is best not spelled out.
-    fn other_row(&self, grid: &Grid, shown: &[usize]) -> Option<usize> {
+    fn other_row(&self, grid: &Section, shown: &[usize]) -> Option<usize> {
         let &[axis] = shown else { return None };
         let covered: DtypeSet = grid.rows.iter().map(|row| row.region[axis]).collect();
         let (index, row) = grid
@@ -179,7 +179,7 @@ impl<'r, 'a> View<'r, 'a> {
             .then_some(index)
     }
 
-    fn cell(&mut self, cell: &'r Cell<'a>) -> document::Cell<'a> {
+    fn cell(&mut self, cell: &'r Cell<'a>) -> document::GridCell<'a> {
         let untraced = cell.remarks.contains(&Remark::Untraced);
         let (label, tone) = match cell.status {
             _ if untraced => ("– Does not trace", Status::No),
@@ -201,7 +201,7 @@ impl<'r, 'a> View<'r, 'a> {
             cell.lost()
                 .map(|before| Span::Detail(format!("▼ lost, was {}", words::word(before)).into())),
         );
-        document::Cell {
+        document::GridCell {
             line,
             tone: Some(if cell.lost().is_some() && !tone.is_usable() {
                 Status::Refused
@@ -213,7 +213,7 @@ impl<'r, 'a> View<'r, 'a> {
     }
 
     /// What holds for every row, and for the combinations that no row has.
-    fn facts(&mut self, grid: &'r Grid<'a>, shown: &[usize]) -> Line<'a> {
+    fn facts(&mut self, grid: &'r Section<'a>, shown: &[usize]) -> Line<'a> {
         let (table, scope) = (self.table, self.scope);
         let mut line = Line::new();
         let fixed = grid
@@ -312,7 +312,7 @@ impl<'r, 'a> View<'r, 'a> {
 
 /// Rows such as "int8, int8" and "int16, int16" read best as one. If this row is among several such,
 /// gives the first of them and all their dtypes.
-fn diagonal(grid: &Grid, shown: &[usize], index: usize) -> Option<(usize, DtypeSet)> {
+fn diagonal(grid: &Section, shown: &[usize], index: usize) -> Option<(usize, DtypeSet)> {
     let only_dtype = |index: usize| {
         let region = &grid.rows[index].region;
         let dtype = region[*shown.first()?];

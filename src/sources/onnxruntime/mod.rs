@@ -26,7 +26,7 @@ const SCRIPT: Script = Script {
 const DEFAULT_DOMAIN: &str = "ai.onnx";
 
 /// One definition of an op, with its registered kernels.
-struct Entry<'a> {
+struct SchemaEntry<'a> {
     schema: &'a Schema,
     opsets: Opsets,
     op: Op,
@@ -81,7 +81,7 @@ pub fn export(options: &Options) -> Result<Exported> {
         dtypes: all_dtypes(&registry),
         ..Artifact::new(source, devices)
     };
-    let entries: Vec<Entry> = (0..registry.schemas.len())
+    let entries: Vec<SchemaEntry> = (0..registry.schemas.len())
         .filter_map(|index| entry(&registry, index, &newest, &artifact))
         .collect();
 
@@ -163,7 +163,7 @@ fn entry<'a>(
     index: usize,
     newest: &BTreeMap<&str, u32>,
     artifact: &Artifact,
-) -> Option<Entry<'a>> {
+) -> Option<SchemaEntry<'a>> {
     let schema = &registry.schemas[index];
     let next = registry
         .schemas
@@ -244,7 +244,7 @@ fn entry<'a>(
             });
         }
     }
-    Some(Entry { schema, opsets, op })
+    Some(SchemaEntry { schema, opsets, op })
 }
 
 fn kernel(def: &KernelDef, schema: &Schema, params: &[Param]) -> Option<Kernel> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Entry;
+use super::SchemaEntry;
 use super::model::Model;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -41,11 +41,11 @@ pub fn probe(
     python: &Python,
     worker: Worker,
     artifact: &mut Artifact,
-    entries: &[Entry],
+    entries: &[SchemaEntry],
     default_opset: u32,
 ) -> Result<Option<Diagnostic>> {
     // A body is made of other ops, whose kernels change from one opset to the next, and so did casts in the early ones.
-    let ranges = |entry: &Entry| match entry.schema.has_body {
+    let ranges = |entry: &SchemaEntry| match entry.schema.has_body {
         Some(false) if entry.opsets.from >= FIRST_SUPPORTED_OPSET => vec![entry.opsets],
         _ => (entry.opsets.from..=entry.opsets.to)
             .map(|opset| Opsets {
@@ -54,7 +54,7 @@ pub fn probe(
             })
             .collect(),
     };
-    let trials: Vec<(&Entry, Opsets)> = entries
+    let trials: Vec<(&SchemaEntry, Opsets)> = entries
         .iter()
         .flat_map(|entry| ranges(entry).into_iter().map(move |opsets| (entry, opsets)))
         .collect();
@@ -114,7 +114,7 @@ pub fn probe(
 }
 
 /// The entry's op, in which a missing CPU kernel reads `unknown` unless a model showed what happens.
-pub fn with_evidence(entry: &Entry, opsets: Opsets, seen: &[Kernel], dtypes: &[Name]) -> Op {
+pub fn with_evidence(entry: &SchemaEntry, opsets: Opsets, seen: &[Kernel], dtypes: &[Name]) -> Op {
     let mut op = Op {
         opsets: Some(opsets),
         ..entry.op.clone()
@@ -146,11 +146,11 @@ pub fn with_evidence(entry: &Entry, opsets: Opsets, seen: &[Kernel], dtypes: &[N
 
 fn load_each(
     worker: &mut Worker,
-    entry: &Entry,
+    entry: &SchemaEntry,
     opset: u32,
     default_opset: u32,
 ) -> Result<Vec<Kernel>, Crashed> {
-    let Entry { schema, op, .. } = entry;
+    let SchemaEntry { schema, op, .. } = entry;
     let opsets: BTreeMap<&str, u32> = [("", default_opset), (schema.domain.as_str(), opset)]
         .into_iter()
         .collect();

@@ -59,7 +59,7 @@ enum Outcome {
 }
 
 /// One op to try on one device.
-struct Plan<'a> {
+struct OpProbe<'a> {
     index: usize,
     op: &'a Op,
     def: &'a OpDef,
@@ -86,9 +86,9 @@ pub fn probe(
         .collect();
     let ops = || artifact.ops.iter().zip(defs).enumerate();
     let plans = devices.iter().flat_map(|device| {
-        ops().filter_map(|(index, (op, def))| Plan::new(artifact, index, op, def, device))
+        ops().filter_map(|(index, (op, def))| OpProbe::new(artifact, index, op, def, device))
     });
-    let plans: Vec<Plan> = plans.collect();
+    let plans: Vec<OpProbe> = plans.collect();
     let bar = progress::bar(
         "Probing",
         &format!(
@@ -151,7 +151,7 @@ pub fn probe(
     Ok((!crashed.is_empty()).then(|| Diagnostic::new(Severity::Note, remark)))
 }
 
-impl<'a> Plan<'a> {
+impl<'a> OpProbe<'a> {
     fn new(
         artifact: &'a Artifact,
         index: usize,

@@ -1,7 +1,7 @@
 //! Reads the arguments of `REGISTER_KERNEL_BUILDER`.
 
 use super::names::Names;
-use super::tokens::{Call, chain, group};
+use super::tokens::{MethodCall, chain, group};
 use crate::artifact::{Name, Scalar};
 use crate::sources::tensorflow::registry::Registration;
 
@@ -46,7 +46,7 @@ pub fn registration<'a>(tokens: &[&'a str], names: &Names<'a>) -> Result<Registr
 
 fn apply<'a>(
     registration: &mut Registration,
-    call: &Call<'_, 'a>,
+    call: &MethodCall<'_, 'a>,
     names: &Names<'a>,
 ) -> Result<(), String> {
     let unknown = |what: &str, tokens: &[&str]| format!("the {what} `{}`", tokens.concat());

@@ -25,7 +25,7 @@ use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::sources::{Exported, kernels, progress};
 use crate::text::{counted, distinct};
 
-pub struct Options {
+pub struct ScanOptions {
     pub paths: Vec<PathBuf>,
     pub compiler: PathBuf,
     pub defines: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Unresolved {
     op: Option<Name>,
 }
 
-pub fn scan(options: &Options) -> Result<Exported> {
+pub fn scan(options: &ScanOptions) -> Result<Exported> {
     let sources = Sources::find(&options.paths, &options.include_dirs)?;
     let preprocessor = Preprocessor::new(options, &sources)?;
     let roots = roots(options);
@@ -190,7 +190,7 @@ fn choose_definitions(
 }
 
 fn lower_scan(
-    options: &Options,
+    options: &ScanOptions,
     registrations: &[Registration],
     defs: &BTreeMap<Name, OpDef>,
 ) -> Artifact {
@@ -320,7 +320,7 @@ impl Unresolved {
 }
 
 /// The folders that recorded paths may start from, so that no artifact holds a path of the machine that made it.
-fn roots(options: &Options) -> Vec<PathBuf> {
+fn roots(options: &ScanOptions) -> Vec<PathBuf> {
     let scanned = options.paths.iter().filter_map(|path| {
         if path.is_dir() {
             Some(path.as_path())

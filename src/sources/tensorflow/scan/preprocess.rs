@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::Options;
+use super::ScanOptions;
 use super::sources::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -55,14 +55,14 @@ pub enum Headers {
 }
 
 pub struct Preprocessor<'a> {
-    options: &'a Options,
+    options: &'a ScanOptions,
     include_dirs: &'a [PathBuf],
     scratch: TempDir,
     dialect: &'static [&'static str],
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(options: &'a Options, sources: &'a Sources) -> Result<Self> {
+    pub fn new(options: &'a ScanOptions, sources: &'a Sources) -> Result<Self> {
         let prepare = || -> std::io::Result<Self> {
             let preprocessor = Self {
                 options,

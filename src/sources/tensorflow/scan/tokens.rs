@@ -88,14 +88,14 @@ pub fn arguments<'t, 'a>(tokens: &'t [&'a str]) -> Vec<&'t [&'a str]> {
 }
 
 /// `name<template>(arguments)`.
-pub struct Call<'t, 'a> {
+pub struct MethodCall<'t, 'a> {
     pub name: &'a str,
     pub template: &'t [&'a str],
     pub arguments: Vec<&'t [&'a str]>,
 }
 
 /// Reads `.a(..).b<..>(..)` for as long as it goes on, and returns what follows.
-pub fn chain<'t, 'a>(mut tokens: &'t [&'a str]) -> (Vec<Call<'t, 'a>>, &'t [&'a str]) {
+pub fn chain<'t, 'a>(mut tokens: &'t [&'a str]) -> (Vec<MethodCall<'t, 'a>>, &'t [&'a str]) {
     let call = |tokens: &'t [&'a str]| {
         let ([".", "template", name, rest @ ..] | [".", name, rest @ ..]) = tokens else {
             return None;
@@ -107,7 +107,7 @@ pub fn chain<'t, 'a>(mut tokens: &'t [&'a str]) -> (Vec<Call<'t, 'a>>, &'t [&'a 
         };
         let (inside, rest) = group(rest)?;
         Some((
-            Call {
+            MethodCall {
                 name,
                 template,
                 arguments: arguments(inside),
