@@ -22,6 +22,7 @@ mod preprocessor;
 mod render;
 mod sources;
 mod text;
+mod word;
 
 pub use cli::run;
 pub use preprocessor::KernelSupport;

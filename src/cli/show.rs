@@ -3,9 +3,10 @@
 use super::input::Input;
 use super::{Outcome, output};
 use crate::diagnostic::{Report, Result};
-use crate::directive::{Flaw, Request, View};
+use crate::directive::{Request, View};
 use crate::preprocessor::Selection;
 use crate::render::{self, Assets, Links, json};
+use crate::word::Flaw;
 
 const HELP: &str = "\
 Options, as in a directive:

@@ -9,9 +9,10 @@ use std::ops::Range;
 
 use self::context::Context;
 use self::opening::Opening;
-pub use self::request::{Request, View, Word};
+pub use self::request::{Request, View};
 pub use self::splice::{Placement, splice};
 use crate::diagnostic::Diagnostic;
+use crate::word::Flaw;
 
 pub const OPEN: &str = "<<#kernel-support";
 const CLOSE: &str = ">>";
@@ -23,13 +24,6 @@ pub struct Directive {
     pub span: Range<usize>,
     pub placement: Placement,
     pub request: Request,
-}
-
-/// A problem, and the bytes that it is about.
-#[derive(Debug)]
-pub struct Flaw {
-    pub span: Range<usize>,
-    pub problem: Diagnostic,
 }
 
 /// Every directive in `markdown`, and every attempt at one, in order. Those in code and comments are skipped.

@@ -1,9 +1,7 @@
 //! A directive's arguments, which `show` takes too: names, then `key=value` options.
 
-use std::ops::Range;
-
-use super::Flaw;
 use crate::diagnostic::Diagnostic;
+use crate::word::{Flaw, Word};
 
 const OPTIONS: [&str; 11] = [
     "devices",
@@ -51,22 +49,6 @@ pub enum View {
     Overview,
     Pages,
     Changes,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Word {
-    pub text: String,
-    pub span: Range<usize>,
-}
-
-impl Word {
-    /// Blames a problem on this word.
-    pub fn flaw(&self, problem: Diagnostic) -> Flaw {
-        Flaw {
-            span: self.span.clone(),
-            problem,
-        }
-    }
 }
 
 impl Request {

@@ -6,8 +6,9 @@ use super::Config;
 use super::includes::Expanded;
 use super::plan::Page;
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
-use crate::directive::{self, Flaw};
+use crate::directive;
 use crate::files;
+use crate::word::Flaw;
 
 /// Each problem holds a copy of its line, which may be a whole file.
 const MAX_PER_LINE: usize = 20;

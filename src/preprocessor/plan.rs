@@ -10,8 +10,9 @@ use super::{Config, Selection};
 use crate::artifact::Name;
 use crate::catalog::Catalog;
 use crate::diagnostic::Result;
-use crate::directive::{self, Directive, Flaw, Placement, View};
+use crate::directive::{self, Directive, Placement, View};
 use crate::render::{self, Assets, Document, Format, Links};
+use crate::word::Flaw;
 
 /// A chapter as it reaches us, and the directives in it.
 pub struct Page<'b> {

@@ -8,10 +8,11 @@ use crate::artifact::{Name, Op};
 use crate::catalog::{Catalog, Release, Scope};
 use crate::compare::diff::{Diff, Filter};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::{Flaw, Request, View, Word};
+use crate::directive::{Request, View};
 use crate::matrix::{Summary, Table, host_memory};
 use crate::render::{self, Document, Links};
 use crate::text::distinct;
+use crate::word::{Flaw, Word};
 
 pub struct Selection<'a> {
     pub scope: Scope<'a>,
