@@ -1,7 +1,7 @@
 //! Builds this project's manual by driving mdBook from Rust, so that mdBook need not be installed.
 
+use anyhow::Result;
 use mdbook_driver::MDBook;
-use mdbook_driver::errors::Result;
 use mdbook_kernel_support::KernelSupport;
 
 fn main() -> Result<()> {

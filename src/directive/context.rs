@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use mdbook_markdown::pulldown_cmark::{Event, Tag, TagEnd};
 use mdbook_markdown::{MarkdownOptions, new_cmark_parser};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 /// Raw HTML whose content stays as written: what opens it, and what closes it.
 const VERBATIM_HTML: [(&str, &str); 8] = [

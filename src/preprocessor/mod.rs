@@ -34,7 +34,7 @@ pub const NAME: &str = "kernel-support";
 /// let mut book = MDBook::load("docs")?;
 /// book.with_preprocessor(KernelSupport);
 /// book.build()?;
-/// # Ok::<(), mdbook_driver::errors::Error>(())
+/// # Ok::<(), anyhow::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct KernelSupport;
@@ -44,17 +44,13 @@ impl Preprocessor for KernelSupport {
         NAME
     }
 
-    fn run(
-        &self,
-        context: &PreprocessorContext,
-        mut book: Book,
-    ) -> mdbook_preprocessor::errors::Result<Book> {
+    fn run(&self, context: &PreprocessorContext, mut book: Book) -> anyhow::Result<Book> {
         let config = Config::new(&context.root, &serde_json::to_value(&context.config)?)?;
         expand::build(&config, &context.renderer, &mut book.items)?;
         Ok(book)
     }
 
-    fn supports_renderer(&self, renderer: &str) -> mdbook_preprocessor::errors::Result<bool> {
+    fn supports_renderer(&self, renderer: &str) -> anyhow::Result<bool> {
         Ok(supports(renderer))
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a note's Markdown into spans, so that every format can write it and raw HTML stays text.
 
-use mdbook_markdown::pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::document::{Line, Span, code, text};
 

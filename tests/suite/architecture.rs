@@ -59,7 +59,7 @@ fn each_module_uses_only_those_before_it() {
             &["artifact", "catalog", "lookup", "compare", "matrix"],
         ),
     ];
-    let import = regex_lite::Regex::new(r"crate::(\w+)").unwrap();
+    let import = regex::Regex::new(r"crate::(\w+)").unwrap();
     for (module, allowed) in allowed {
         for (path, text) in sources(module) {
             for found in import.captures_iter(&text) {

@@ -10,7 +10,7 @@ const ADD: &str = "<<#kernel-support Add>>";
 fn outline(chapter: &str, series: Series) -> String {
     let main = Folder::book(chapter).build(series).main("a.html");
     let ours =
-        regex_lite::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
+        regex::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
     ours.replace_all(&main, "TABLE")
         .replace('\n', "")
         .trim()

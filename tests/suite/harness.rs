@@ -212,7 +212,7 @@ impl Folder {
     pub fn main(&self, page: &str) -> String {
         let html = self.read(&format!("book/{page}"));
         let main = between(&html, "<main>", "</main>");
-        regex_lite::Regex::new(r"(?s)<style>.*?</style>|<script.*?</script>")
+        regex::Regex::new(r"(?s)<style>.*?</style>|<script.*?</script>")
             .unwrap()
             .replace_all(main, "")
             .into_owned()
@@ -256,8 +256,7 @@ pub fn assert_has(text: &str, part: &str) {
 
 /// The links in a built book that lead to no file, or to no id in it.
 pub fn broken_links(book: &Path) -> Vec<String> {
-    let links =
-        regex_lite::Regex::new(r##"<a [^>]*?href="([^"#?]*)[^"#]*(?:#([^"]*))?""##).unwrap();
+    let links = regex::Regex::new(r##"<a [^>]*?href="([^"#?]*)[^"#]*(?:#([^"]*))?""##).unwrap();
     let mut broken = Vec::new();
     let pages = walkdir::WalkDir::new(book)
         .into_iter()

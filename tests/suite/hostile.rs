@@ -59,7 +59,7 @@ fn in_html() {
 fn in_markdown() {
     let markdown = book().markdown("a/Plain.md");
     let mut html = String::new();
-    mdbook_markdown::pulldown_cmark::html::push_html(
+    pulldown_cmark::html::push_html(
         &mut html,
         mdbook_markdown::new_cmark_parser(&markdown, &Default::default()),
     );
