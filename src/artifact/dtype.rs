@@ -1,6 +1,6 @@
 //! The familiar dtype names that exporters write, and the other spellings that people type.
 
-use super::Name;
+use super::name::Name;
 
 /// Each familiar name and its other spellings, in the order that tables show them.
 const FAMILIAR: &[(&str, &[&str])] = &[

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::error::Category;
 
+use super::format::{Artifact, SCHEMA_VERSION};
+use super::name::Name;
 use super::path::JsonPath;
-use super::{Artifact, Name, SCHEMA_VERSION};
 use crate::diagnostic::{Diagnostic, Result, SourceFile, pasted_character_help};
 use crate::files;
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use serde_json::value::RawValue;
 
-use super::{Map, Name};
+use super::map::Map;
+use super::name::Name;
 
 /// The keys and indices that lead to a value.
 #[derive(Debug, Clone, Default)]

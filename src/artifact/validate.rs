@@ -2,8 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dtype;
+use super::format::Artifact;
+use super::function::{Function, Use};
+use super::name::Name;
+use super::op::{Kernel, Op, Opsets};
 use super::path::JsonPath;
-use super::{Artifact, Function, Kernel, Name, Op, Opsets, Use, dtype};
 use crate::diagnostic::{Diagnostic, closest};
 
 /// The most dtypes that a framework may have. ONNX Runtime has about 130.

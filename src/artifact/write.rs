@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Artifact;
+use super::format::Artifact;
 use crate::diagnostic::{Result, SourceFile};
 use crate::files;
 

@@ -1,0 +1,178 @@
+//! An op: its params and its kernels.
+//!
+//! The doc comments on these types are also the descriptions in the published JSON Schema.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::defaults::is_default;
+use super::map::Map;
+use super::name::Name;
+use super::status::Status;
+
+/// An op's definition and kernels.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an op: an object with `name` and `kernels`"
+)]
+pub struct Op {
+    /// The op's name.
+    pub name: Name,
+    /// Its namespace, if not the default one. Directives then call it `namespace::name`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespace: Option<Name>,
+    /// The opsets in which this entry holds. An op has one entry for each range.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub opsets: Option<Opsets>,
+    /// True if overviews leave it out unless asked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub internal: bool,
+    /// True if the op's definition was not captured, so that `params` may be incomplete.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial: bool,
+    /// The type params.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub params: Vec<Param>,
+    /// The attributes that `when` could name, each with its default or `null`. They show when one is new.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub attrs: Map<Option<Scalar>>,
+    /// Each input's name and its param or dtype.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub inputs: Map<Name>,
+    /// Each output's name and its param or dtype.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub outputs: Map<Name>,
+    /// Registrations that the framework can never pick, each with the reason, for `check` to report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreachable: Vec<String>,
+    /// For a device and a type for each param, the first kernel that matches decides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kernels: Vec<Kernel>,
+}
+
+/// A range of opsets, both ends included.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(deny_unknown_fields)]
+pub struct Opsets {
+    /// The first opset.
+    pub from: u32,
+    /// The last opset.
+    pub to: u32,
+}
+
+/// A type param of an op.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a param, such as {\"name\": \"T\", \"types\": [\"float32\"]}"
+)]
+pub struct Param {
+    /// The param's name.
+    pub name: Name,
+    /// The dtypes that the op's definition allows. Without it, all of the artifact's `dtypes`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub types: Option<Vec<Name>>,
+    /// True if it takes a list of dtypes. A kernel must allow every item.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub list: bool,
+    /// The dtype that it has when none is given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: Option<Name>,
+}
+
+/// The answer for some combinations of dtypes on one device.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a kernel, such as {\"device\": \"CPU\"}"
+)]
+pub struct Kernel {
+    /// A device's id.
+    pub device: Name,
+    /// The dtypes that match, for each param named. A param left out matches any dtype.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub types: Map<Vec<Name>>,
+    /// The values that match, for attributes that are not types.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub when: Map<Vec<Scalar>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Status,
+    /// True if the status comes from really trying these combinations.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub probed: bool,
+    /// The inputs and outputs that stay in host memory.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub host_memory: Vec<Name>,
+    /// Plain text, shown as a footnote.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Option<Name>,
+    /// Where it is registered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<SourceLine>,
+}
+
+/// The value of an attribute that is not a type.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(untagged, expecting = "expected a string, an integer or a boolean")]
+pub enum Scalar {
+    Text(Name),
+    Integer(i64),
+    Boolean(bool),
+}
+
+/// A line of the framework's source code.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(deny_unknown_fields)]
+pub struct SourceLine {
+    /// The path from the repository's root, with forward slashes.
+    pub file: Name,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl Op {
+    /// The opset that was asked for, or else this entry's newest, if the op has opsets at all.
+    pub fn opset_shown(&self, asked: Option<u32>) -> Option<u32> {
+        self.opsets.map(|range| asked.unwrap_or(range.to))
+    }
+
+    pub fn param(&self, name: &str) -> Option<&Param> {
+        self.params.iter().find(|param| param.name == name)
+    }
+}
+
+impl Opsets {
+    pub fn contains(self, opset: u32) -> bool {
+        (self.from..=self.to).contains(&opset)
+    }
+}
+
+impl fmt::Display for Opsets {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.from == self.to {
+            write!(f, "opset {}", self.from)
+        } else {
+            write!(f, "opsets {}–{}", self.from, self.to)
+        }
+    }
+}
+
+impl Scalar {
+    /// The value as it is typed on a command line, which is how values are compared.
+    pub fn text(&self) -> Name {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Integer(number) => smol_str::format_smolstr!("{number}"),
+            Self::Boolean(flag) => smol_str::format_smolstr!("{flag}"),
+        }
+    }
+}
