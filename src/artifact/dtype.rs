@@ -26,43 +26,60 @@ const FAMILIAR: &[(&str, &[&str])] = &[
 /// A dtype with no familiar name comes back in lower case, less those decorations.
 pub fn normalize(spelling: &str) -> Name {
     let lower = spelling.trim().to_lowercase();
-    let bare = lower
+    let element = lower
         .strip_prefix("tensor(")
-        .and_then(|inner| inner.strip_suffix(')'))
-        .unwrap_or(&lower);
+        .and_then(|rest| rest.strip_suffix(')'));
+    let bare = element.unwrap_or(&lower);
     let bare = bare.strip_prefix("dt_").unwrap_or(bare);
-    FAMILIAR
-        .iter()
-        .find(|(_, others)| others.contains(&bare))
-        .map_or(bare, |(name, _)| name)
-        .into()
+    match FAMILIAR.iter().find(|(_, others)| others.contains(&bare)) {
+        Some((name, _)) => Name::new(name),
+        None => Name::new(bare),
+    }
 }
 
+/// Whether `name` is exactly one of the familiar names.
 pub fn is_familiar(name: &str) -> bool {
-    FAMILIAR.iter().any(|(familiar, _)| *familiar == name)
+    familiar_rank(name).is_some()
 }
 
-/// Sorts familiar dtypes first, then the rest by family and width, then containers such as `seq(int8)`.
+fn familiar_rank(name: &str) -> Option<usize> {
+    FAMILIAR.iter().position(|(familiar, _)| *familiar == name)
+}
+
+/// Sorts familiar dtypes first, then the rest by family and width, then containers.
 pub fn sort(dtypes: &mut [Name]) {
-    dtypes.sort_by_cached_key(|name| {
-        let innermost = name
-            .rsplit('(')
-            .next()
-            .unwrap_or(name)
-            .trim_end_matches(')');
-        let wrapper = name.rfind('(').map(|at| Name::from(&name[..at]));
-        let rank = FAMILIAR
-            .iter()
-            .position(|(familiar, _)| *familiar == innermost)
-            .unwrap_or(FAMILIAR.len());
-        let family = Name::from(innermost.trim_end_matches(|c: char| c.is_ascii_digit()));
-        (
-            wrapper,
-            rank,
-            Name::from(family.replace("uint", "int")),
-            family,
-            name.len(),
-            name.clone(),
-        )
-    });
+    dtypes.sort_by_cached_key(SortKey::new);
+}
+
+/// A dtype's place in a list. Earlier fields count first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey {
+    /// `seq` in `seq(int8)`.
+    container: Option<Name>,
+    familiar_rank: usize,
+    /// Keeps `uint4` near `int4`.
+    signed_family: Name,
+    family: Name,
+    /// Puts `qint8` before `qint16`.
+    length: usize,
+    name: Name,
+}
+
+impl SortKey {
+    fn new(name: &Name) -> Self {
+        let (container, element) = match name.rsplit_once('(') {
+            Some((container, element)) => (Some(container.into()), element),
+            None => (None, name.as_str()),
+        };
+        let element = element.trim_end_matches(')');
+        let family = element.trim_end_matches(|c: char| c.is_ascii_digit());
+        Self {
+            container,
+            familiar_rank: familiar_rank(element).unwrap_or(FAMILIAR.len()),
+            signed_family: family.replace("uint", "int").into(),
+            family: family.into(),
+            length: name.len(),
+            name: name.clone(),
+        }
+    }
 }

@@ -81,7 +81,7 @@ pub struct Device {
     /// True if it gets a column only when asked for by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
-    /// The device on which the framework may place an op of a function that has no kernel on this one.
+    /// The device on which the framework may place a function's op that has no kernel here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fallback: Option<Name>,
 }
@@ -102,6 +102,7 @@ impl Artifact {
         schemars::schema_for!(Self).to_value()
     }
 
+    /// The device with exactly this id.
     pub fn device(&self, id: &str) -> Option<&Device> {
         self.devices.iter().find(|device| device.id == id)
     }
@@ -132,24 +133,26 @@ impl Artifact {
 
     /// Every dtype that the framework has, with repeats, the declared ones first.
     pub fn all_dtypes(&self) -> impl Iterator<Item = &Name> {
-        // Validation has made sure that a declared list covers the rest.
-        let (ops, functions) = if self.dtypes.is_empty() {
-            (&self.ops[..], &self.functions[..])
-        } else {
-            (&[][..], &[][..])
-        };
-        let of_params = ops
-            .iter()
-            .flat_map(|op| &op.params)
-            .flat_map(|param| param.types.iter().flatten());
-        let of_functions = functions
-            .iter()
-            .flat_map(|function| function.dtypes.iter().chain(&function.untraced));
-        self.dtypes.iter().chain(of_params).chain(of_functions)
+        self.dtype_lists().flatten()
+    }
+
+    /// The lists that say which dtypes there are: `dtypes`, or else those of params and functions.
+    pub fn dtype_lists(&self) -> impl Iterator<Item = &[Name]> {
+        let mut lists = vec![self.dtypes.as_slice()];
+        // Validation makes sure that a declared list covers the rest.
+        if self.dtypes.is_empty() {
+            let params = self.ops.iter().flat_map(|op| &op.params);
+            lists.extend(params.filter_map(|param| param.types.as_deref()));
+            for function in &self.functions {
+                lists.extend([function.dtypes.as_slice(), &function.untraced]);
+            }
+        }
+        lists.into_iter()
     }
 }
 
 impl Device {
+    /// A complete device that is shown under its id.
     pub fn new(id: impl Into<Name>) -> Self {
         Self {
             id: id.into(),
@@ -160,6 +163,7 @@ impl Device {
         }
     }
 
+    /// The column's heading.
     pub fn label(&self) -> &str {
         self.label.as_ref().unwrap_or(&self.id)
     }

@@ -40,7 +40,8 @@ pub struct Use {
     /// The function's dtypes whose traces have this use. Without it, all.
     #[serde(default, skip_serializing_if = "is_default")]
     pub only: Option<Vec<Name>>,
-    /// True if it only computes shapes or indices, or calls other ops. It then never makes the function `host` or `generic`.
+    /// True if it only computes shapes or indices, or calls other ops. It then never makes the
+    /// function `host` or `generic`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub auxiliary: bool,
 }

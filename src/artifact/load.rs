@@ -29,9 +29,7 @@ impl Artifact {
         };
         match artifact.validate() {
             Ok(()) => Ok(artifact),
-            Err((path, problem)) => Err(problem
-                .at(file.locate(path.span_in(file.text)))
-                .help(format!("the key is `{path}`"))),
+            Err(violation) => Err(violation.located(file)),
         }
     }
 }

@@ -19,20 +19,24 @@ const MAX_KEYS: usize = 1024;
 pub struct Map<V>(pub Vec<(Name, V)>);
 
 impl<V> Map<V> {
+    /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&V> {
         self.iter()
             .find(|(name, _)| name == key)
             .map(|(_, value)| value)
     }
 
+    /// The keys and their values, in order.
     pub fn iter(&self) -> std::slice::Iter<'_, (Name, V)> {
         self.0.iter()
     }
 
+    /// The keys, in order.
     pub fn keys(&self) -> impl Iterator<Item = &Name> {
         self.iter().map(|(name, _)| name)
     }
 
+    /// Whether it has no key.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -11,6 +11,7 @@ mod op;
 mod path;
 mod status;
 mod validate;
+mod violation;
 mod write;
 
 pub use format::{Artifact, Device, Source};

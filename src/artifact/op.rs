@@ -36,7 +36,7 @@ pub struct Op {
     /// The type params.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub params: Vec<Param>,
-    /// The attributes that `when` could name, each with its default or `null`. They show when one is new.
+    /// The attributes that are not type params, each with its default or `null`.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub attrs: Map<Option<Scalar>>,
     /// Each input's name and its param or dtype.
@@ -45,7 +45,7 @@ pub struct Op {
     /// Each output's name and its param or dtype.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub outputs: Map<Name>,
-    /// Registrations that the framework can never pick, each with the reason, for `check` to report.
+    /// Registrations that the framework can never pick, each with the reason, for `check`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreachable: Vec<String>,
     /// For a device and a type for each param, the first kernel that matches decides.
@@ -145,12 +145,14 @@ impl Op {
         self.opsets.map(|range| asked.unwrap_or(range.to))
     }
 
+    /// The param with this name.
     pub fn param(&self, name: &str) -> Option<&Param> {
         self.params.iter().find(|param| param.name == name)
     }
 }
 
 impl Opsets {
+    /// Whether `opset` is in the range.
     pub fn contains(self, opset: u32) -> bool {
         (self.from..=self.to).contains(&opset)
     }

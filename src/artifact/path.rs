@@ -33,6 +33,12 @@ impl JsonPath {
         self
     }
 
+    /// This path, and then `rest`.
+    pub fn join(mut self, rest: Self) -> Self {
+        self.0.extend(rest.0);
+        self
+    }
+
     /// The bytes of the value, or of its nearest parent that exists.
     pub fn span_in(&self, json: &str) -> Range<usize> {
         let mut value = json;

@@ -40,6 +40,7 @@ pub enum Status {
 }
 
 impl Status {
+    /// Every status, from best to worst.
     pub const ALL: [Self; 8] = [
         Self::Yes,
         Self::Generic,

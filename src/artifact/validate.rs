@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dtype;
-use super::format::Artifact;
+use super::format::{Artifact, Source};
 use super::function::{Function, Use};
 use super::name::Name;
-use super::op::{Kernel, Op, Opsets};
-use super::path::JsonPath;
+use super::op::{Kernel, Op, Param, Scalar};
+use super::violation::{Validity, Within};
 use crate::diagnostic::{Diagnostic, closest};
 
 /// The most dtypes that a framework may have. ONNX Runtime has about 130.
@@ -18,347 +18,323 @@ const MAX_DEVICES: usize = 64;
 /// The most ranges of opsets for one op.
 const MAX_ENTRIES: usize = 256;
 
-type Checked = Result<(), (JsonPath, Diagnostic)>;
-
-fn fail(path: JsonPath, message: String) -> Checked {
-    Err((path, Diagnostic::error(message)))
-}
-
 impl Artifact {
-    pub(super) fn validate(&self) -> Checked {
-        let source = &self.source;
-        for (key, name) in [
-            ("framework", Some(&source.framework)),
-            ("version", Some(&source.version)),
-            ("build", source.build.as_ref()),
-        ] {
-            name.map_or(Ok(()), |name| {
-                check_name(name, || JsonPath::root("source").key(key))
-            })?;
-        }
-        self.check_devices()?;
-        check_distinct(self.dtypes.iter(), "dtype", |at| {
-            JsonPath::root("dtypes").index(at)
-        })?;
-        let validator = Validator {
+    /// Fails at the first value that breaks a rule.
+    pub(super) fn validate(&self) -> Validity {
+        let mut validator = Validator {
             artifact: self,
             dtypes: self.all_dtypes().map(Name::as_str).collect(),
+            entries: FxHashMap::default(),
         };
-        if validator.dtypes.len() > MAX_DTYPES {
-            return fail(
-                JsonPath::root("dtypes"),
-                format!(
-                    "{} dtypes are more than the limit of {MAX_DTYPES}",
-                    validator.dtypes.len()
-                ),
-            );
-        }
-
-        let mut entries: FxHashMap<Name, Vec<&Op>> = FxHashMap::default();
+        validator.check_source(&self.source).in_key("source")?;
+        validator.check_devices()?;
+        validator.check_declared_dtypes()?;
         for (index, op) in self.ops.iter().enumerate() {
-            let path = || JsonPath::root("ops").index(index);
-            validator.check_op(op, &path)?;
-            let earlier = entries.entry(self.id_of(op)).or_default();
-            if earlier.iter().any(|other| overlap(other.opsets, op.opsets)) {
-                let problem = Diagnostic::error(format!("the op `{}` is listed twice", op.name));
-                return Err((
-                    path().key("name"),
-                    problem.help("give it one entry, or entries whose `opsets` do not overlap"),
-                ));
-            }
-            if earlier.len() == MAX_ENTRIES {
-                return fail(
-                    path().key("name"),
-                    format!(
-                        "`{}` has more than the limit of {MAX_ENTRIES} entries",
-                        op.name
-                    ),
-                );
-            }
-            earlier.push(op);
+            validator.check_op(op).in_item("ops", index)?;
+            validator
+                .add_entry(op)
+                .in_key("name")
+                .in_item("ops", index)?;
         }
-        let path = |at| JsonPath::root("functions").index(at);
-        check_distinct(
-            self.functions.iter().map(|function| &function.name),
-            "function",
-            |at| path(at).key("name"),
-        )?;
-        self.functions
-            .iter()
-            .enumerate()
-            .try_for_each(|(at, function)| {
-                validator.check_function(function, &entries, &|| path(at))
-            })
-    }
-
-    fn check_devices(&self) -> Checked {
-        if !(1..=MAX_DEVICES).contains(&self.devices.len()) {
-            return fail(
-                JsonPath::root("devices"),
-                format!("an artifact needs from 1 to {MAX_DEVICES} devices"),
-            );
+        let mut names = FxHashSet::default();
+        for (index, function) in self.functions.iter().enumerate() {
+            let name = check_new(&mut names, "function", &function.name);
+            name.in_key("name").in_item("functions", index)?;
+            validator
+                .check_function(function)
+                .in_item("functions", index)?;
         }
-        let path = |at| JsonPath::root("devices").index(at);
-        check_distinct(
-            self.devices.iter().map(|device| &device.id),
-            "device",
-            |at| path(at).key("id"),
-        )?;
-        for (at, device) in self.devices.iter().enumerate() {
-            device
-                .fallback
-                .iter()
-                .try_for_each(|id| self.check_device(id, || path(at).key("fallback")))?;
-        }
-        let mut probed = self.source.probed.iter().enumerate();
-        probed.try_for_each(|(at, id)| {
-            self.check_device(id, || JsonPath::root("source").key("probed").index(at))
-        })
-    }
-
-    fn check_device(&self, id: &str, path: impl Fn() -> JsonPath) -> Checked {
-        if self.device(id).is_some() {
-            return Ok(());
-        }
-        let problem = Diagnostic::error(format!("the device `{id}` is not in `devices`"));
-        Err((
-            path(),
-            problem.suggest(id, self.devices.iter().map(|device| device.id.as_str())),
-        ))
+        Ok(())
     }
 }
 
 struct Validator<'a> {
     artifact: &'a Artifact,
     dtypes: FxHashSet<&'a str>,
+    /// The entries seen so far, by their op's id.
+    entries: FxHashMap<Name, Vec<&'a Op>>,
 }
 
-impl Validator<'_> {
-    fn check_op(&self, op: &Op, path: &dyn Fn() -> JsonPath) -> Checked {
-        check_name(&op.name, || path().key("name"))?;
-        if op.opsets.is_some_and(|range| range.from > range.to) {
-            return fail(path().key("opsets"), "`from` is greater than `to`".into());
+impl<'a> Validator<'a> {
+    fn check_source(&self, source: &Source) -> Validity {
+        check_name(&source.framework).in_key("framework")?;
+        check_name(&source.version).in_key("version")?;
+        match &source.build {
+            Some(build) => check_name(build).in_key("build"),
+            None => Ok(()),
         }
-        if op.params.len() > MAX_PARAMS {
-            return fail(
-                path().key("params"),
-                format!(
-                    "`{}` has {} params, more than the limit of {MAX_PARAMS}",
-                    op.name,
-                    op.params.len()
-                ),
-            );
-        }
-        for (index, param) in op.params.iter().enumerate() {
-            let path = || path().key("params").index(index);
-            check_name(&param.name, || path().key("name"))?;
-            if op.params[..index]
-                .iter()
-                .any(|earlier| earlier.name == param.name)
-            {
-                return fail(
-                    path().key("name"),
-                    format!("the param `{}` is listed twice", param.name),
-                );
-            }
-            let allowed = self.artifact.allowed(param);
-            if allowed.is_empty() {
-                let problem =
-                    Diagnostic::error(format!("the param `{}` allows no dtype", param.name));
-                return Err((
-                    path(),
-                    problem.help("list its `types`, or leave them out and list the framework's `dtypes` at the top"),
-                ));
-            }
-            self.check_dtypes(param.types.as_deref().unwrap_or_default(), || {
-                path().key("types")
-            })?;
-            if let Some(default) = param
-                .default
-                .as_ref()
-                .filter(|default| !allowed.contains(default))
-            {
-                return fail(
-                    path().key("default"),
-                    format!("the default `{default}` is not among the param's types"),
-                );
-            }
-        }
-        op.kernels.iter().enumerate().try_for_each(|(at, kernel)| {
-            self.check_kernel(op, kernel, &|| path().key("kernels").index(at))
-        })
     }
 
-    fn check_kernel(&self, op: &Op, kernel: &Kernel, path: &dyn Fn() -> JsonPath) -> Checked {
-        self.artifact
-            .check_device(&kernel.device, || path().key("device"))?;
-        for (name, dtypes) in kernel.types.iter() {
-            let path = || path().key("types").key(name);
-            let Some(param) = op.param(name) else {
-                return Err((path(), no_such_param(op, name)));
-            };
-            // For a list, this is the kernel of the empty list.
-            if dtypes.is_empty() && !param.list {
-                let problem = Diagnostic::error("an empty list of dtypes matches nothing");
-                return Err((
-                    path(),
-                    problem.help(format!("to match any dtype, leave `{name}` out")),
-                ));
-            }
-            if self.artifact.dtypes.is_empty() {
-                check_spelling(dtypes, self.artifact.allowed(param), path)?;
-            } else {
-                self.check_dtypes(dtypes, path)?;
+    fn check_devices(&self) -> Validity {
+        let devices = &self.artifact.devices;
+        if !(1..=MAX_DEVICES).contains(&devices.len()) {
+            let message = format!("an artifact needs from 1 to {MAX_DEVICES} devices");
+            return invalid(message).in_key("devices");
+        }
+        let mut ids = FxHashSet::default();
+        for (index, device) in devices.iter().enumerate() {
+            let id = check_new(&mut ids, "device", &device.id);
+            id.in_key("id").in_item("devices", index)?;
+            if let Some(fallback) = &device.fallback {
+                let fallback = self.check_device(fallback);
+                fallback.in_key("fallback").in_item("devices", index)?;
             }
         }
-        for (name, values) in kernel.when.iter() {
-            if op.param(name).is_some() {
-                return fail(
-                    path().key("when").key(name),
-                    format!("`{name}` is a type param, so it belongs in `types`"),
-                );
-            } else if values.is_empty() {
-                return fail(
-                    path().key("when").key(name),
-                    "an empty list of values matches nothing".into(),
-                );
-            }
+        for (index, id) in self.artifact.source.probed.iter().enumerate() {
+            self.check_device(id)
+                .in_item("probed", index)
+                .in_key("source")?;
         }
         Ok(())
     }
 
-    fn check_dtypes(&self, dtypes: &[Name], path: impl Fn() -> JsonPath) -> Checked {
-        for (at, name) in dtypes.iter().enumerate() {
-            check_name(name, || path().index(at))?;
-            if !self.dtypes.contains(name.as_str()) {
-                let problem = Diagnostic::error(format!("the dtype `{name}` is not in `dtypes`"));
-                return Err((
-                    path().index(at),
-                    problem.suggest(
-                        &dtype::normalize(name),
-                        self.artifact.dtypes.iter().map(Name::as_str),
-                    ),
-                ));
-            }
+    fn check_device(&self, id: &str) -> Validity {
+        if self.artifact.device(id).is_some() {
+            return Ok(());
+        }
+        let known = self.artifact.devices.iter().map(|known| known.id.as_str());
+        let problem = Diagnostic::error(format!("the device `{id}` is not in `devices`"));
+        Err(problem.suggest(id, known).into())
+    }
+
+    fn check_declared_dtypes(&self) -> Validity {
+        let mut names = FxHashSet::default();
+        for (index, name) in self.artifact.dtypes.iter().enumerate() {
+            check_new(&mut names, "dtype", name).in_item("dtypes", index)?;
+        }
+        let count = self.dtypes.len();
+        if count > MAX_DTYPES {
+            let message = format!("{count} dtypes are more than the limit of {MAX_DTYPES}");
+            return invalid(message).in_key("dtypes");
         }
         Ok(())
     }
 
-    fn check_function(
-        &self,
-        function: &Function,
-        ops: &FxHashMap<Name, Vec<&Op>>,
-        path: &dyn Fn() -> JsonPath,
-    ) -> Checked {
-        if ops.contains_key(&function.name) {
-            return fail(
-                path().key("name"),
-                format!(
-                    "`{}` is the name of both an op and a function",
-                    function.name
-                ),
-            );
+    fn add_entry(&mut self, op: &'a Op) -> Validity {
+        let name = &op.name;
+        let earlier = self.entries.entry(self.artifact.id_of(op)).or_default();
+        if earlier.iter().any(|other| share_an_opset(other, op)) {
+            let problem = Diagnostic::error(format!("the op `{name}` is listed twice"));
+            let help = "give it one entry, or entries whose `opsets` do not overlap";
+            return Err(problem.help(help).into());
         }
-        self.check_dtypes(&function.dtypes, || path().key("dtypes"))?;
-        self.check_dtypes(&function.untraced, || path().key("untraced"))?;
-        for (at, Use { op, types, .. }) in function.uses.iter().enumerate() {
-            let path = || path().key("uses").index(at);
-            let Some(entries) = ops.get(op) else {
-                let problem = Diagnostic::error(format!("the op `{op}` is not in `ops`"));
-                return Err((
-                    path().key("op"),
-                    problem.suggest(op, self.artifact.ops.iter().map(|op| op.name.as_str())),
-                ));
-            };
-            if let Some(name) = types
-                .keys()
-                .find(|name| entries.iter().all(|entry| entry.param(name).is_none()))
-            {
-                return Err((
-                    path().key("types").key(name),
-                    no_such_param(entries[0], name),
-                ));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A kernel may name a dtype that its op forbids, as real registries do, but not misspell one that it allows.
-fn check_spelling(dtypes: &[Name], allowed: &[Name], path: impl Fn() -> JsonPath) -> Checked {
-    let digits = |name: &str| {
-        name.matches(|c: char| c.is_ascii_digit())
-            .collect::<String>()
-    };
-    for (at, name) in dtypes
-        .iter()
-        .enumerate()
-        .filter(|(_, name)| !allowed.contains(name))
-    {
-        let familiar = dtype::normalize(name);
-        let synonym = allowed
-            .iter()
-            .find(|other| dtype::normalize(other) == familiar)
-            .map(Name::as_str);
-        let lookalike = || {
-            let near = closest(name, allowed.iter().map(Name::as_str))?;
-            // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
-            let other_dtype = dtype::is_familiar(&familiar)
-                || name.ends_with(near)
-                || digits(name) != digits(near);
-            (!other_dtype).then_some(near)
-        };
-        if let Some(meant) = synonym.or_else(lookalike) {
-            let problem = Diagnostic::error(format!("the param has no dtype `{name}`"))
-                .help(format!("did you mean `{meant}`?"));
-            return Err((
-                path().index(at),
-                problem.help(
-                    "if it is a dtype of its own, list all of the framework's `dtypes` at the top",
-                ),
+        if earlier.len() == MAX_ENTRIES {
+            return invalid(format!(
+                "`{name}` has more than the limit of {MAX_ENTRIES} entries"
             ));
         }
+        earlier.push(op);
+        Ok(())
+    }
+
+    fn check_op(&self, op: &Op) -> Validity {
+        check_name(&op.name).in_key("name")?;
+        if op.opsets.is_some_and(|range| range.from > range.to) {
+            return invalid("`from` is greater than `to`").in_key("opsets");
+        }
+        if op.params.len() > MAX_PARAMS {
+            let (name, count) = (&op.name, op.params.len());
+            let message =
+                format!("`{name}` has {count} params, more than the limit of {MAX_PARAMS}");
+            return invalid(message).in_key("params");
+        }
+        for (index, param) in op.params.iter().enumerate() {
+            self.check_param(param, &op.params[..index])
+                .in_item("params", index)?;
+        }
+        for (index, kernel) in op.kernels.iter().enumerate() {
+            self.check_kernel(op, kernel).in_item("kernels", index)?;
+        }
+        Ok(())
+    }
+
+    fn check_param(&self, param: &Param, earlier: &[Param]) -> Validity {
+        let name = &param.name;
+        check_name(name).in_key("name")?;
+        if earlier.iter().any(|other| other.name == *name) {
+            return invalid(format!("the param `{name}` is listed twice")).in_key("name");
+        }
+        let allowed = self.artifact.allowed(param);
+        if allowed.is_empty() {
+            let problem = Diagnostic::error(format!("the param `{name}` allows no dtype"));
+            let help =
+                "list its `types`, or leave them out and list the framework's `dtypes` at the top";
+            return Err(problem.help(help).into());
+        }
+        self.check_dtypes("types", param.types.as_deref().unwrap_or_default())?;
+        match &param.default {
+            Some(default) if !allowed.contains(default) => {
+                let message = format!("the default `{default}` is not among the param's types");
+                invalid(message).in_key("default")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_kernel(&self, op: &Op, kernel: &Kernel) -> Validity {
+        self.check_device(&kernel.device).in_key("device")?;
+        for (name, dtypes) in kernel.types.iter() {
+            self.check_constraint(op, name, dtypes).in_key("types")?;
+        }
+        for (name, values) in kernel.when.iter() {
+            check_condition(op, name, values)
+                .in_key(name)
+                .in_key("when")?;
+        }
+        Ok(())
+    }
+
+    fn check_constraint(&self, op: &Op, name: &str, dtypes: &[Name]) -> Validity {
+        let Some(param) = op.param(name) else {
+            return no_such_param(op, name).in_key(name);
+        };
+        // For a list, this is the kernel of the empty list.
+        if dtypes.is_empty() && !param.list {
+            let problem = Diagnostic::error("an empty list of dtypes matches nothing");
+            let help = format!("to match any dtype, leave `{name}` out");
+            return Err(problem.help(help).into()).in_key(name);
+        }
+        if !self.artifact.dtypes.is_empty() {
+            return self.check_dtypes(name, dtypes);
+        }
+        for (index, dtype) in dtypes.iter().enumerate() {
+            check_spelling(dtype, self.artifact.allowed(param)).in_item(name, index)?;
+        }
+        Ok(())
+    }
+
+    /// Checks the list of dtypes under `key`.
+    fn check_dtypes(&self, key: &str, dtypes: &[Name]) -> Validity {
+        for (index, name) in dtypes.iter().enumerate() {
+            self.check_dtype(name).in_item(key, index)?;
+        }
+        Ok(())
+    }
+
+    fn check_dtype(&self, name: &str) -> Validity {
+        if self.artifact.dtypes.is_empty() {
+            return check_name(name);
+        }
+        if self.dtypes.contains(name) {
+            return Ok(());
+        }
+        let known = self.artifact.dtypes.iter().map(Name::as_str);
+        let problem = Diagnostic::error(format!("the dtype `{name}` is not in `dtypes`"));
+        Err(problem.suggest(&dtype::normalize(name), known).into())
+    }
+
+    fn check_function(&self, function: &Function) -> Validity {
+        let name = &function.name;
+        if self.entries.contains_key(name) {
+            let message = format!("`{name}` is the name of both an op and a function");
+            return invalid(message).in_key("name");
+        }
+        self.check_dtypes("dtypes", &function.dtypes)?;
+        self.check_dtypes("untraced", &function.untraced)?;
+        for (index, used) in function.uses.iter().enumerate() {
+            self.check_use(used).in_item("uses", index)?;
+        }
+        Ok(())
+    }
+
+    fn check_use(&self, used: &Use) -> Validity {
+        let Some(entries) = self.entries.get(&used.op) else {
+            let known = self.artifact.ops.iter().map(|op| op.name.as_str());
+            let problem = Diagnostic::error(format!("the op `{}` is not in `ops`", used.op));
+            return Err(problem.suggest(&used.op, known).into()).in_key("op");
+        };
+        for name in used.types.keys() {
+            if entries.iter().all(|entry| entry.param(name).is_none()) {
+                return no_such_param(entries[0], name).in_key(name).in_key("types");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn invalid(message: impl Into<String>) -> Validity {
+    Err(Diagnostic::error(message).into())
+}
+
+fn check_condition(op: &Op, name: &str, values: &[Scalar]) -> Validity {
+    if op.param(name).is_some() {
+        invalid(format!(
+            "`{name}` is a type param, so it belongs in `types`"
+        ))
+    } else if values.is_empty() {
+        invalid("an empty list of values matches nothing")
+    } else {
+        Ok(())
+    }
+}
+
+/// A kernel may name a dtype that its op forbids, as real registries do, but it may not misspell
+/// one that the op allows.
+fn check_spelling(name: &Name, allowed: &[Name]) -> Validity {
+    if allowed.contains(name) {
+        return Ok(());
+    }
+    let Some(meant) = misspelt(name, allowed) else {
+        return Ok(());
+    };
+    let problem = Diagnostic::error(format!("the param has no dtype `{name}`"))
+        .help(format!("did you mean `{meant}`?"))
+        .help("if it is a dtype of its own, list all of the framework's `dtypes` at the top");
+    Err(problem.into())
+}
+
+/// The allowed dtype that `name` was probably meant to be.
+fn misspelt<'a>(name: &str, allowed: &'a [Name]) -> Option<&'a str> {
+    let familiar = dtype::normalize(name);
+    if let Some(synonym) = allowed
+        .iter()
+        .find(|other| dtype::normalize(other) == familiar)
+    {
+        return Some(synonym);
+    }
+    let near = closest(name, allowed.iter().map(Name::as_str))?;
+    // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
+    let is_another_dtype =
+        dtype::is_familiar(&familiar) || name.ends_with(near) || digits(name) != digits(near);
+    (!is_another_dtype).then_some(near)
+}
+
+fn digits(name: &str) -> String {
+    name.chars().filter(char::is_ascii_digit).collect()
+}
+
+fn no_such_param(op: &Op, name: &str) -> Validity {
+    let problem = Diagnostic::error(format!("`{}` has no param `{name}`", op.name));
+    if op.params.is_empty() {
+        return Err(problem.help("declare it in the op's `params`").into());
+    }
+    let known = op.params.iter().map(|param| param.name.as_str());
+    Err(problem.suggest(name, known).into())
+}
+
+fn check_name(name: &str) -> Validity {
+    if name.is_empty() {
+        invalid("a name cannot be empty")
+    } else if name.trim().len() != name.len() {
+        invalid(format!("`{name}` starts or ends with a space"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Checks a name that must not be among those `seen`, and adds it to them.
+fn check_new<'a>(seen: &mut FxHashSet<&'a str>, noun: &str, name: &'a str) -> Validity {
+    check_name(name)?;
+    if !seen.insert(name) {
+        return invalid(format!("the {noun} `{name}` is listed twice"));
     }
     Ok(())
 }
 
-fn no_such_param(op: &Op, name: &str) -> Diagnostic {
-    let problem = Diagnostic::error(format!("`{}` has no param `{name}`", op.name));
-    if op.params.is_empty() {
-        problem.help("declare it in the op's `params`")
-    } else {
-        problem.suggest(name, op.params.iter().map(|param| param.name.as_str()))
-    }
-}
-
-fn check_name(name: &str, path: impl Fn() -> JsonPath) -> Checked {
-    if name.is_empty() {
-        fail(path(), "a name cannot be empty".into())
-    } else if name.trim().len() != name.len() {
-        fail(path(), format!("`{name}` starts or ends with a space"))
-    } else {
-        Ok(())
-    }
-}
-
-fn check_distinct<'a>(
-    names: impl Iterator<Item = &'a Name>,
-    noun: &str,
-    path: impl Fn(usize) -> JsonPath,
-) -> Checked {
-    let mut seen = FxHashSet::default();
-    names.enumerate().try_for_each(|(at, name)| {
-        check_name(name, || path(at))?;
-        if seen.insert(name) {
-            Ok(())
-        } else {
-            fail(path(at), format!("the {noun} `{name}` is listed twice"))
-        }
-    })
-}
-
 /// An entry without opsets holds in all of them.
-fn overlap(a: Option<Opsets>, b: Option<Opsets>) -> bool {
-    a.zip(b)
-        .is_none_or(|(a, b)| a.from <= b.to && b.from <= a.to)
+fn share_an_opset(a: &Op, b: &Op) -> bool {
+    match (a.opsets, b.opsets) {
+        (Some(a), Some(b)) => a.from <= b.to && b.from <= a.to,
+        _ => true,
+    }
 }

@@ -1,4 +1,4 @@
-//! Writing: the same data gives the same bytes, one kernel a line, so that a pull request reads well.
+//! Writing: the same data gives the same bytes, one kernel a line, so that a review reads well.
 
 use std::path::Path;
 
@@ -26,39 +26,55 @@ impl Artifact {
         files::replace(path, &text)
     }
 
+    /// The file's text.
     pub fn to_json(&self) -> String {
         let value = serde_json::to_value(self).expect("an artifact has only string keys");
         let mut json = String::new();
-        write_object(&mut json, &value, "\n");
+        write_value(&mut json, &value, Depth::Top);
         json + "\n"
     }
 }
 
-fn write_object(json: &mut String, value: &Value, line_break: &str) {
+/// How deep in the file a value is.
+#[derive(Clone, Copy)]
+enum Depth {
+    /// The artifact itself, whose keys get a line each.
+    Top,
+    Nested,
+}
+
+fn write_value(json: &mut String, value: &Value, depth: Depth) {
     let Value::Object(object) = value else {
         return json.push_str(&value.to_string());
     };
+    let (before_key, before_item) = match depth {
+        Depth::Top => ("\n", "\n"),
+        Depth::Nested => ("", "\n "),
+    };
     json.push('{');
     for (index, (key, value)) in object.iter().enumerate() {
-        json.extend([
-            if index == 0 { "" } else { "," },
-            line_break,
-            "\"",
-            key,
-            "\":",
-        ]);
+        if index > 0 {
+            json.push(',');
+        }
+        json.extend([before_key, "\"", key, "\":"]);
         match value {
             Value::Array(items) if ONE_A_LINE.contains(&key.as_str()) => {
-                let indent = if line_break.is_empty() { "\n " } else { "\n" };
-                json.push('[');
-                for (index, item) in items.iter().enumerate() {
-                    json.extend([if index == 0 { "" } else { "," }, indent]);
-                    write_object(json, item, "");
-                }
-                json.push_str("\n]");
+                write_lines(json, items, before_item);
             }
             other => json.push_str(&other.to_string()),
         }
     }
-    json.extend([line_break, "}"]);
+    json.extend([before_key, "}"]);
+}
+
+fn write_lines(json: &mut String, items: &[Value], before_item: &str) {
+    json.push('[');
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 {
+            json.push(',');
+        }
+        json.push_str(before_item);
+        write_value(json, item, Depth::Nested);
+    }
+    json.push_str("\n]");
 }
