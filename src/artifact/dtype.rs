@@ -42,8 +42,13 @@ pub fn is_familiar(name: &str) -> bool {
     familiar_rank(name).is_some()
 }
 
+/// The familiar names, in order.
+pub fn familiar_names() -> impl Iterator<Item = &'static str> {
+    FAMILIAR.iter().map(|(name, _)| *name)
+}
+
 fn familiar_rank(name: &str) -> Option<usize> {
-    FAMILIAR.iter().position(|(familiar, _)| *familiar == name)
+    familiar_names().position(|familiar| familiar == name)
 }
 
 /// Sorts familiar dtypes first, then the rest by family and width, then containers.

@@ -109,12 +109,22 @@ impl Artifact {
 
     /// The name that tells `op` from the ops of other namespaces.
     pub fn id_of(&self, op: &Op) -> Name {
-        match &op.namespace {
-            Some(namespace) if op.namespace != self.default_namespace => {
-                smol_str::format_smolstr!("{namespace}::{}", op.name)
-            }
-            _ => op.name.clone(),
+        match self.prefix_of(op) {
+            Some(namespace) => smol_str::format_smolstr!("{namespace}::{}", op.name),
+            None => op.name.clone(),
         }
+    }
+
+    /// The namespace that `op` is in, which may be the default one.
+    pub fn namespace_of<'a>(&'a self, op: &'a Op) -> Option<&'a Name> {
+        op.namespace.as_ref().or(self.default_namespace.as_ref())
+    }
+
+    /// The namespace in the id of `op`: any but the default one.
+    pub fn prefix_of<'a>(&self, op: &'a Op) -> Option<&'a Name> {
+        op.namespace
+            .as_ref()
+            .filter(|_| op.namespace != self.default_namespace)
     }
 
     /// An op counts once, however many entries it has.
@@ -148,6 +158,13 @@ impl Artifact {
             }
         }
         lists.into_iter()
+    }
+}
+
+impl Source {
+    /// The build's name in tables and filters.
+    pub fn build_name(&self) -> &str {
+        self.build.as_deref().unwrap_or("default")
     }
 }
 

@@ -23,10 +23,11 @@ impl Artifact {
     }
 
     pub fn parse(file: SourceFile) -> Result<Self> {
-        let artifact = match serde_json::from_str::<Self>(file.text) {
+        let mut artifact = match serde_json::from_str::<Self>(file.text) {
             Ok(artifact) => format_version(file, &artifact.schema_version).map(|_| artifact)?,
             Err(_) => parse_by_version(file)?,
         };
+        artifact.unify_dtypes();
         match artifact.validate() {
             Ok(()) => Ok(artifact),
             Err(violation) => Err(violation.located(file)),

@@ -36,6 +36,11 @@ impl<V> Map<V> {
         self.iter().map(|(name, _)| name)
     }
 
+    /// The values, to be changed in place.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.0.iter_mut().map(|(_, value)| value)
+    }
+
     /// Whether it has no key.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

@@ -145,6 +145,18 @@ impl Op {
         self.opsets.map(|range| asked.unwrap_or(range.to))
     }
 
+    /// Whether this entry is the op at `opset`. One without opsets is that at all of them.
+    pub fn holds_at(&self, opset: u32) -> bool {
+        self.opsets.is_none_or(|range| range.contains(opset))
+    }
+
+    /// The kernels of one device, in order.
+    pub fn kernels_on<'a>(&'a self, device: &str) -> impl Iterator<Item = &'a Kernel> + Clone {
+        self.kernels
+            .iter()
+            .filter(move |kernel| kernel.device == device)
+    }
+
     /// The param with this name.
     pub fn param(&self, name: &str) -> Option<&Param> {
         self.params.iter().find(|param| param.name == name)
@@ -152,6 +164,22 @@ impl Op {
 }
 
 impl Opsets {
+    /// The range of one opset.
+    pub fn only(opset: u32) -> Self {
+        Self {
+            from: opset,
+            to: opset,
+        }
+    }
+
+    /// The shortest range that has both.
+    pub fn span(self, other: Self) -> Self {
+        Self {
+            from: self.from.min(other.from),
+            to: self.to.max(other.to),
+        }
+    }
+
     /// Whether `opset` is in the range.
     pub fn contains(self, opset: u32) -> bool {
         (self.from..=self.to).contains(&opset)

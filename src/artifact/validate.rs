@@ -286,12 +286,6 @@ fn check_spelling(name: &Name, allowed: &[Name]) -> Validity {
 /// The allowed dtype that `name` was probably meant to be.
 fn misspelt<'a>(name: &str, allowed: &'a [Name]) -> Option<&'a str> {
     let familiar = dtype::normalize(name);
-    if let Some(synonym) = allowed
-        .iter()
-        .find(|other| dtype::normalize(other) == familiar)
-    {
-        return Some(synonym);
-    }
     let near = closest(name, allowed.iter().map(Name::as_str))?;
     // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
     let is_another_dtype =

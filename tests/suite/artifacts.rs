@@ -44,7 +44,6 @@ fn a_mistake_that_would_make_a_wrong_table_is_refused() {
             "`Add` has no param `U`",
         ),
         ("[\"int32\"]", "[\"itn32\"]", "did you mean `int32`?"),
-        ("[\"int32\"]", "[\"half\"]", "did you mean `float16`?"),
         ("[\"int32\"]", "[]", "matches nothing"),
         ("[\"int32\"]", "\"int32\"", "expected a list"),
         (
