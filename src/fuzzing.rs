@@ -1,7 +1,7 @@
 //! What the fuzzers and the property tests do with one input. Each panics if a promise is broken.
 
 use crate::artifact::Artifact;
-use crate::catalog::{Catalog, Release};
+use crate::catalog::{ArtifactFile, Catalog};
 use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, OPEN, Request};
 use crate::matrix::notes;
@@ -100,8 +100,14 @@ pub fn scan(text: &str) {
 }
 
 fn catalog_of(artifact: Artifact) -> Catalog {
-    Catalog::new(vec![Release::new(artifact, "artifact")])
-        .expect("one valid artifact makes a catalog")
+    Catalog::new(
+        vec![ArtifactFile {
+            artifact,
+            path: "artifact".into(),
+        }],
+        &[],
+    )
+    .expect("one valid artifact makes a catalog")
 }
 
 fn show_all(catalog: &Catalog) {

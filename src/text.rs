@@ -34,12 +34,6 @@ pub fn same_loosely(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
-/// Finds what a person typed among `items`: by exact name, or else by [`same_loosely`].
-pub fn find_typed<'a, T>(items: &'a [T], typed: &str, name: impl Fn(&T) -> &str) -> Option<&'a T> {
-    let exact = items.iter().find(|item| name(item) == typed);
-    exact.or_else(|| items.iter().find(|item| same_loosely(name(item), typed)))
-}
-
 /// "1 op", "2 ops".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -53,6 +47,12 @@ pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last: &str) -> 
         Some((end, rest)) if !rest.is_empty() => format!("{} {last} {end}", rest.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// "`a`, `b` and `c`", with `last` as the joining word.
+pub fn quoted_list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last: &str) -> String {
+    let quoted = items.into_iter().map(|item| format!("`{}`", item.as_ref()));
+    listed(quoted, last)
 }
 
 /// The items in order of first appearance, each once. For short lists.

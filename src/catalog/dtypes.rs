@@ -6,30 +6,41 @@ use rustc_hash::FxHashMap;
 
 use crate::artifact::{MAX_DTYPES, Name, dtype};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::text::quoted_list;
 
 /// A set of one framework's dtypes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct DtypeSet([u64; MAX_DTYPES / 64]);
 
 impl DtypeSet {
+    /// The set of the dtype with this number.
     pub fn single(index: usize) -> Self {
         let mut set = Self::default();
         set.0[index / 64] = 1 << (index % 64);
         set
     }
 
+    /// Whether it has no dtype.
     pub fn is_empty(self) -> bool {
         self == Self::default()
     }
 
+    /// How many dtypes it has.
     pub fn len(self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// Whether the two have a dtype in common.
     pub fn overlaps(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
+    /// Whether it has every dtype of `other`.
+    pub fn includes(self, other: Self) -> bool {
+        (other - self).is_empty()
+    }
+
+    /// The numbers of its dtypes, rising.
     pub fn indices(self) -> impl Iterator<Item = usize> {
         let mut words = self.0;
         std::iter::from_fn(move || {
@@ -89,6 +100,7 @@ pub struct Dtypes {
 }
 
 impl Dtypes {
+    /// Numbers the dtypes in order of first appearance.
     pub fn new<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<Self> {
         let mut dtypes = Self::default();
         for name in names {
@@ -114,10 +126,12 @@ impl Dtypes {
             .collect()
     }
 
+    /// The names of the dtypes in `set`, in display order.
     pub fn names(&self, set: DtypeSet) -> impl Iterator<Item = &Name> {
         set.indices().map(|index| &self.names[index])
     }
 
+    /// Every name, in display order.
     pub fn all(&self) -> &[Name] {
         &self.names
     }
@@ -127,17 +141,21 @@ impl Dtypes {
         if let Some((name, _)) = self.indices.get_key_value(typed) {
             return Ok(name);
         }
-        let familiar = dtype::normalize(typed);
-        let found = self.names.iter().find(|name| **name == familiar);
-        found
-            .or_else(|| {
-                self.names
-                    .iter()
-                    .find(|name| dtype::normalize(name) == familiar)
-            })
-            .ok_or_else(|| {
-                Diagnostic::error(format!("unknown dtype `{typed}`"))
-                    .suggest(&familiar, self.names.iter().map(Name::as_str))
-            })
+        let meaning = dtype::normalize(typed);
+        let alike = self
+            .names
+            .iter()
+            .filter(|name| dtype::normalize(name) == meaning);
+        match alike.collect::<Vec<_>>()[..] {
+            [only] => Ok(only),
+            [] => {
+                let problem = Diagnostic::error(format!("unknown dtype `{typed}`"));
+                Err(problem.suggest(&meaning, self.names.iter().map(Name::as_str)))
+            }
+            ref several => {
+                let message = format!("`{typed}` could mean {}", quoted_list(several, "or"));
+                Err(Diagnostic::error(message))
+            }
+        }
     }
 }

@@ -1,124 +1,89 @@
 //! A book's artifacts, sorted into frameworks, builds and versions.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::cmp::Ordering;
+use std::sync::Arc;
 
-use super::dtypes::{DtypeSet, Dtypes};
-use super::version::VersionKey;
-use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::dtypes::Dtypes;
+use super::names::{NameKey, find_named};
+use super::release::{ArtifactFile, Release};
+use super::timeline::Timeline;
+use super::unify::unify;
+use super::version::Version;
+use crate::artifact::{Artifact, Name, Source};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::matrix::notes::Note;
-use crate::text::{find_typed, same_loosely};
 
-/// All the frameworks of a book. The first is the default.
+/// All the frameworks of a book.
 #[derive(Debug)]
 pub struct Catalog {
+    /// Never empty. The first is the default.
     pub frameworks: Vec<Framework>,
 }
 
+/// The releases of one framework, in which each name means one thing.
 #[derive(Debug)]
 pub struct Framework {
     pub name: Name,
-    pub dtypes: Dtypes,
+    pub dtypes: Arc<Dtypes>,
     /// Each build's releases, oldest first. Never empty.
     pub builds: Vec<Vec<Release>>,
-    /// The notes on each op or function.
-    pub notes: FxHashMap<Name, Vec<Note>>,
-}
-
-/// One artifact, indexed.
-#[derive(Debug)]
-pub struct Release {
-    pub artifact: Artifact,
-    /// The file, as messages name it.
-    pub path: String,
-    /// Each op's entries in `artifact.ops`, by rising opset.
-    entries: FxHashMap<Name, SmallVec<[usize; 2]>>,
-    functions: FxHashMap<Name, usize>,
-    /// The newest opset of each namespace.
-    newest_opsets: FxHashMap<Option<Name>, u32>,
-    dtypes: DtypeSet,
+    pub timeline: Timeline,
+    pub notes: rustc_hash::FxHashMap<Name, Vec<crate::matrix::notes::Note>>,
 }
 
 impl Catalog {
-    pub fn new(releases: Vec<Release>) -> Result<Self> {
-        let frameworks = grouped(releases, |a, b| {
-            same_loosely(&a.source().framework, &b.source().framework)
-        });
-        Ok(Self {
-            frameworks: frameworks
-                .into_iter()
-                .map(Framework::new)
-                .collect::<Result<_>>()?,
-        })
-    }
-
-    /// The framework that a person named, or else the default one.
-    pub fn framework(&self, typed: Option<&str>) -> Result<&Framework> {
-        let Some(typed) = typed else {
-            return Ok(&self.frameworks[0]);
-        };
-        find_typed(&self.frameworks, typed, |framework| &framework.name).ok_or_else(|| {
-            let known = self
-                .frameworks
-                .iter()
-                .map(|framework| framework.name.as_str());
-            Diagnostic::error(format!("no artifact is of the framework `{typed}`"))
-                .suggest(typed, known)
-        })
-    }
-}
-
-fn grouped(
-    releases: Vec<Release>,
-    together: impl Fn(&Release, &Release) -> bool,
-) -> Vec<Vec<Release>> {
-    let mut groups: Vec<Vec<Release>> = Vec::new();
-    for release in releases {
-        match groups
-            .iter_mut()
-            .find(|group| together(&group[0], &release))
-        {
-            Some(group) => group.push(release),
-            None => groups.push(vec![release]),
+    /// Sorts at least one file. `listed_versions` are in the order that the book gives them.
+    pub fn new(files: Vec<ArtifactFile>, listed_versions: &[String]) -> Result<Self> {
+        let mut frameworks = Vec::new();
+        for files in grouped(files, |source| &source.framework) {
+            frameworks.push(Framework::new(files, listed_versions)?);
         }
+        Ok(Self { frameworks })
     }
-    groups
+
+    /// The framework that a person means by `typed`.
+    pub(super) fn framework(&self, typed: &str) -> Result<&Framework> {
+        find_named(&self.frameworks, typed, |framework| &framework.name)?.ok_or_else(|| {
+            let known = self.frameworks.iter().map(|known| known.name.as_str());
+            let message = format!("no artifact is of the framework `{typed}`");
+            Diagnostic::error(message).suggest(typed, known)
+        })
+    }
 }
 
 impl Framework {
-    fn new(releases: Vec<Release>) -> Result<Self> {
-        let mut builds = grouped(releases, |a, b| a.is_build(b.build()));
-        for history in &mut builds {
-            history.sort_by_cached_key(|release| VersionKey::new(release.version()));
-            if let Some(pair) = history.windows(2).find(|pair| {
-                VersionKey::new(pair[0].version()) == VersionKey::new(pair[1].version())
-            }) {
-                let message = format!(
-                    "`{}` and `{}` both describe {}",
-                    pair[0].path,
-                    pair[1].path,
-                    pair[0].source()
-                );
-                return Err(Diagnostic::error(message).help(
-                    "remove one, or tell them apart by `source.build` (`export --build LABEL`)",
-                ));
-            }
+    fn new(files: Vec<ArtifactFile>, listed_versions: &[String]) -> Result<Self> {
+        let timeline = Timeline::new(files.iter().map(version_of).collect(), listed_versions);
+        let mut builds = Vec::new();
+        for files in grouped(files, Source::build_name) {
+            builds.push(oldest_first(files, &timeline)?);
         }
-        let dtypes = Release::share_dtypes(
-            builds
-                .iter_mut()
-                .flat_map(|history| history.iter_mut().rev())
-                .collect(),
-        )?;
+
+        let newest_first = builds.iter_mut().flat_map(|files| files.iter_mut().rev());
+        let mut artifacts: Vec<&mut Artifact> =
+            newest_first.map(|file| &mut file.artifact).collect();
+        let name = artifacts[0].source.framework.clone();
+        let dtypes = unify(&mut artifacts)?;
+        let builds = builds
+            .into_iter()
+            .map(|files| index_all(files, &dtypes))
+            .collect();
         Ok(Self {
-            name: builds[0][0].source().framework.clone(),
+            name,
             dtypes,
             builds,
-            notes: FxHashMap::default(),
+            timeline,
+            notes: Default::default(),
         })
     }
 
+    pub fn notes_on(&self, name: &str) -> &[crate::matrix::notes::Note] {
+        self.notes.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every version of every build.
     pub fn releases(&self) -> impl Iterator<Item = &Release> {
         self.builds.iter().flatten()
     }
@@ -127,158 +92,66 @@ impl Framework {
     pub fn newest(&self) -> impl Iterator<Item = &Release> {
         self.builds.iter().filter_map(|history| history.last())
     }
-
-    pub fn notes_on(&self, name: &str) -> &[Note] {
-        self.notes.get(name).map_or(&[], Vec::as_slice)
-    }
 }
 
-impl Release {
-    pub fn new(artifact: Artifact, path: impl Into<String>) -> Self {
-        let mut entries: FxHashMap<Name, SmallVec<[usize; 2]>> =
-            FxHashMap::with_capacity_and_hasher(artifact.ops.len(), rustc_hash::FxBuildHasher);
-        for (index, op) in artifact.ops.iter().enumerate() {
-            entries.entry(artifact.id_of(op)).or_default().push(index);
-        }
-        entries
-            .values_mut()
-            .for_each(|indices| indices.sort_by_key(|&index| artifact.ops[index].opsets));
-        let functions = artifact
-            .functions
-            .iter()
-            .enumerate()
-            .map(|(index, function)| (function.name.clone(), index))
-            .collect();
-        let mut newest_opsets = FxHashMap::default();
-        for (op, opsets) in artifact.ops.iter().filter_map(|op| Some((op, op.opsets?))) {
-            let newest = newest_opsets
-                .entry(op.namespace.clone())
-                .or_insert(opsets.to);
-            *newest = opsets.to.max(*newest);
-        }
-        Self {
-            artifact,
-            path: path.into(),
-            entries,
-            functions,
-            newest_opsets,
-            dtypes: DtypeSet::default(),
+/// The files that have the same name in their source, in order of first appearance.
+fn grouped(files: Vec<ArtifactFile>, name_in: fn(&Source) -> &str) -> Vec<Vec<ArtifactFile>> {
+    let mut groups: IndexMap<NameKey, Vec<ArtifactFile>> = IndexMap::new();
+    for file in files {
+        let key = NameKey::new(name_in(&file.artifact.source));
+        groups.entry(key).or_default().push(file);
+    }
+    groups.into_values().collect()
+}
+
+fn version_of(file: &ArtifactFile) -> Version {
+    Version::new(&file.artifact.source.version)
+}
+
+/// Sorts the files of one build. Every pair is compared, since any one may be unsettled.
+fn oldest_first(files: Vec<ArtifactFile>, timeline: &Timeline) -> Result<Vec<ArtifactFile>> {
+    let versions: Vec<Version> = files.iter().map(version_of).collect();
+    let mut older_count = vec![0; files.len()];
+    for second in 0..files.len() {
+        for first in 0..second {
+            match timeline.compare(&versions[first], &versions[second])? {
+                Ordering::Less => older_count[second] += 1,
+                Ordering::Greater => older_count[first] += 1,
+                Ordering::Equal => return Err(same_release(&files[first], &files[second])),
+            }
         }
     }
-
-    /// Numbers the dtypes of releases that will be compared with each other.
-    pub fn share_dtypes(releases: Vec<&mut Self>) -> Result<Dtypes> {
-        let dtypes = Dtypes::new(
-            releases
-                .iter()
-                .flat_map(|release| release.artifact.all_dtypes()),
-        )?;
-        for release in releases {
-            release.dtypes = dtypes.set(&release.artifact.dtypes);
-        }
-        Ok(dtypes)
+    let mut ranked: Vec<(usize, ArtifactFile)> = older_count.into_iter().zip(files).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    // Equal ranks mean that the order goes round in a circle.
+    if let Some(pair) = ranked.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        let version = version_of(&pair[0].1);
+        let message = format!("`versions` in book.toml leaves no single place for `{version}`");
+        return Err(Diagnostic::error(message).help("list every version there, oldest first"));
     }
+    Ok(ranked.into_iter().map(|(_, file)| file).collect())
+}
 
-    pub fn source(&self) -> &Source {
-        &self.artifact.source
-    }
+fn same_release(first: &ArtifactFile, second: &ArtifactFile) -> Diagnostic {
+    let source = &first.artifact.source;
+    let message = format!(
+        "`{}` and `{}` both describe {source}",
+        first.path, second.path
+    );
+    let help = "remove one, or tell them apart by `source.build` (`export --build LABEL`)";
+    Diagnostic::error(message).help(help)
+}
 
-    pub fn version(&self) -> &str {
-        &self.artifact.source.version
-    }
-
-    pub fn build(&self) -> &str {
-        self.source().build.as_deref().unwrap_or("default")
-    }
-
-    pub fn is_build(&self, label: &str) -> bool {
-        self.build().eq_ignore_ascii_case(label)
-    }
-
-    /// The op's entries, by rising opset.
-    pub fn entries(&self, id: &str) -> impl DoubleEndedIterator<Item = &Op> + use<'_> {
-        self.entries
-            .get(id)
+fn index_all(files: Vec<ArtifactFile>, dtypes: &Arc<Dtypes>) -> Vec<Release> {
+    if files.len() == 1 {
+        // Starting threads would take a `query` longer than the work does.
+        return files
             .into_iter()
-            .flatten()
-            .map(|&index| &self.artifact.ops[index])
+            .map(|file| Release::new(file, dtypes.clone()))
+            .collect();
     }
-
-    /// The op as it is at `opset`, or else at its newest.
-    pub fn op(&self, id: &str, opset: Option<u32>) -> Option<&Op> {
-        self.entries(id).rfind(|op| {
-            op.opsets
-                .zip(opset)
-                .is_none_or(|(range, opset)| range.contains(opset))
-        })
-    }
-
-    /// The newest opset that this release knows in the namespace of `op`.
-    pub fn newest_opset(&self, op: &Op) -> Option<u32> {
-        self.newest_opsets.get(&op.namespace).copied()
-    }
-
-    pub fn op_ids(&self) -> impl Iterator<Item = &Name> {
-        self.entries.keys()
-    }
-
-    pub fn function(&self, name: &str) -> Option<&Function> {
-        self.functions
-            .get(name)
-            .map(|&index| &self.artifact.functions[index])
-    }
-
-    pub fn allowed(&self, param: &Param, dtypes: &Dtypes) -> DtypeSet {
-        param
-            .types
-            .as_ref()
-            .map_or(self.dtypes, |types| dtypes.set(types))
-    }
-
-    /// The id of the op or function that a person means by `typed`: an id, a name with its
-    /// namespace, or a bare name that only one namespace has.
-    pub fn resolve(&self, typed: &str) -> Option<&Name> {
-        if let Some((id, _)) = self.entries.get_key_value(typed) {
-            return Some(id);
-        }
-        self.function(typed)
-            .map(|function| &function.name)
-            .or_else(|| {
-                let means = |op: &&Op| {
-                    let namespace = op
-                        .namespace
-                        .as_ref()
-                        .or(self.artifact.default_namespace.as_ref());
-                    let prefix = typed.strip_suffix(op.name.as_str());
-                    prefix.zip(namespace).is_some_and(|(prefix, namespace)| {
-                        prefix.is_empty()
-                            || prefix
-                                .strip_suffix("::")
-                                .or(prefix.strip_suffix(['.', ':']))
-                                == Some(namespace)
-                    })
-                };
-                let mut ids = self
-                    .artifact
-                    .ops
-                    .iter()
-                    .filter(means)
-                    .map(|op| self.artifact.id_of(op));
-                let first = ids.next()?;
-                ids.all(|other| other == first)
-                    .then(|| self.entries.get_key_value(&first))?
-                    .map(|(id, _)| id)
-            })
-    }
-}
-
-/// The device that a person means by `typed`: its id or its label, in any letter case.
-pub fn find_device<'a>(devices: &[&'a Device], typed: &str) -> Result<&'a Device> {
-    let found = find_typed(devices, typed, |device| &device.id)
-        .or_else(|| find_typed(devices, typed, |device| device.label()));
-    found.copied().ok_or_else(|| {
-        let ids = crate::text::distinct(devices.iter().map(|device| device.id.as_str()));
-        Diagnostic::error(format!("unknown device `{typed}`"))
-            .help(format!("the devices are `{}`", ids.join("`, `")))
-    })
+    files
+        .into_par_iter()
+        .map(|file| Release::new(file, dtypes.clone()))
+        .collect()
 }

@@ -1,10 +1,20 @@
 //! Which releases there are, their order, the names in them, and the filter that picks among them.
 
-pub mod dtypes;
-pub mod framework;
-pub mod scope;
-pub mod version;
+mod dtypes;
+mod filter;
+mod framework;
+mod names;
+mod release;
+mod requirement;
+mod scope;
+mod suffix;
+mod timeline;
+mod unify;
+mod version;
 
 pub use dtypes::{DtypeSet, Dtypes};
-pub use framework::{Catalog, Framework, Release};
+pub use filter::Filter;
+pub use framework::{Catalog, Framework};
+pub use names::NameKey;
+pub use release::{ArtifactFile, Release};
 pub use scope::{Column, Scope};

@@ -1,13 +1,16 @@
-//! What a directive or a query looks at: which builds, version, devices, dtypes and opset.
+//! What a filter picked: the builds, version, devices, dtypes and opset to look at.
 
 use std::collections::BTreeSet;
 
 use super::dtypes::DtypeSet;
-use super::framework::{Framework, Release, find_device};
-use crate::artifact::{Device, Name, Op};
+use super::framework::Framework;
+use super::names::find_named;
+use super::release::Release;
+use crate::artifact::{Device, Name, Op, Opsets};
 use crate::diagnostic::{Diagnostic, Result, closest};
-use crate::text::{distinct, find_typed, listed};
+use crate::text::{distinct, listed, quoted_list};
 
+/// The part of one framework that a directive, a question or a note is about.
 #[derive(Debug, Clone)]
 pub struct Scope<'a> {
     pub framework: &'a Framework,
@@ -31,9 +34,17 @@ pub struct Column<'a> {
 impl<'a> Scope<'a> {
     /// Every build at its newest version.
     pub fn new(framework: &'a Framework) -> Self {
+        Self::of_builds(
+            framework,
+            framework.builds.iter().map(Vec::as_slice).collect(),
+        )
+    }
+
+    /// All of each history's last release.
+    pub fn of_builds(framework: &'a Framework, builds: Vec<&'a [Release]>) -> Self {
         Self {
             framework,
-            builds: framework.builds.iter().map(Vec::as_slice).collect(),
+            builds,
             devices: None,
             dtypes: None,
             opset: None,
@@ -45,162 +56,174 @@ impl<'a> Scope<'a> {
         self.builds.iter().filter_map(|history| history.last())
     }
 
-    /// The definitions of an op in the releases that have it.
+    /// The op's entry in each release that has it.
+    pub fn ops(&self, id: &str) -> impl Iterator<Item = &'a Op> + Clone {
+        self.releases()
+            .filter_map(move |release| release.op(id, self.opset))
+    }
+
     pub fn definitions(&self, id: &str) -> impl Iterator<Item = (&'a Release, &'a Op)> + Clone {
         self.releases()
             .filter_map(move |release| Some((release, release.op(id, self.opset)?)))
     }
 
+    /// Whether `device` is among those asked for, or else among those shown by default.
+    pub fn shows(&self, device: &Device) -> bool {
+        match &self.devices {
+            Some(ids) => ids.contains(&device.id.as_str()),
+            None => !device.hidden,
+        }
+    }
+
+    /// A column for each device, in each build that has it.
     pub fn columns(&self) -> Vec<Column<'a>> {
-        let shown = || {
-            self.releases()
-                .flat_map(|release| &release.artifact.devices)
-                .filter(|device| !device.hidden)
+        let shown = self.all_devices().filter(|device| self.shows(device));
+        let ids = match &self.devices {
+            Some(ids) => ids.clone(),
+            None => distinct(shown.map(|device| device.id.as_str())),
         };
-        let ids = self
-            .devices
-            .clone()
-            .unwrap_or_else(|| distinct(shown().map(|device| device.id.as_str())));
-        let column = |id: &str, history: &'a [Release]| {
+        ids.into_iter().flat_map(|id| self.columns_of(id)).collect()
+    }
+
+    /// The columns of the device with exactly this id.
+    pub fn columns_of(&self, id: &str) -> impl Iterator<Item = Column<'a>> {
+        self.builds.iter().filter_map(move |history| {
             let (release, earlier) = history.split_last()?;
+            let device = release.device(id)?;
             Some(Column {
-                device: release.artifact.device(id)?,
+                device,
                 release,
                 earlier,
             })
-        };
-        ids.iter()
-            .flat_map(|id| self.builds.iter().filter_map(|history| column(id, history)))
-            .collect()
+        })
     }
 
-    pub fn device(&self, typed: &str) -> Result<&'a Device> {
-        find_device(
-            &self
-                .releases()
-                .flat_map(|release| &release.artifact.devices)
-                .collect::<Vec<_>>(),
-            typed,
-        )
-    }
-
-    /// The releases of the build that a person named.
-    pub fn build(&self, typed: &str) -> Result<&'a [Release]> {
-        find_typed(&self.builds, typed, |history| history[0].build())
-            .copied()
-            .ok_or_else(|| {
-                let known = self.builds.iter().map(|history| history[0].build());
-                Diagnostic::error(format!(
-                    "{} has no build named `{typed}`",
-                    self.framework.name
-                ))
-                .suggest(typed, known)
-            })
-    }
-
-    /// Goes back to a version, and drops the builds that lack it. `2.18` means the newest 2.18.x.
-    pub fn rewind(&mut self, typed: &str) -> Result<()> {
-        let rewound = |history: &&'a [Release]| {
-            let exact = history
-                .iter()
-                .position(|release| release.version() == typed);
-            let in_series = |release: &Release| {
-                release
-                    .version()
-                    .strip_prefix(typed)
-                    .is_some_and(|rest| rest.starts_with('.'))
-            };
-            Some(&history[..=exact.or_else(|| history.iter().rposition(in_series))?])
-        };
-        let builds: Vec<_> = self.builds.iter().filter_map(rewound).collect();
-        if builds.is_empty() {
-            let known = distinct(self.builds.iter().copied().flatten().map(Release::version));
-            let problem = Diagnostic::error(format!(
-                "no artifact describes {} {typed}",
-                self.framework.name
-            ));
-            return Err(problem.help(format!("the versions here are {}", listed(known, "and"))));
-        }
-        self.builds = builds;
-        Ok(())
-    }
-
-    pub fn forget_history(&mut self) {
-        self.builds
-            .iter_mut()
-            .for_each(|history| *history = &history[history.len() - 1..]);
-    }
-
-    /// The id of the op or function that a person means by `typed`.
-    pub fn resolve(&self, typed: &str) -> Result<&'a Name> {
+    fn all_devices(&self) -> impl Iterator<Item = &'a Device> + '_ {
         self.releases()
-            .find_map(|release| release.resolve(typed))
-            .ok_or_else(|| self.unknown_name(typed))
+            .flat_map(|release| &release.artifact.devices)
+    }
+
+    /// The device that a person means by `typed`: its id, or else its label.
+    pub fn device(&self, typed: &str) -> Result<&'a Device> {
+        if let Some(exact) = self.all_devices().find(|device| device.id == typed) {
+            return Ok(exact);
+        }
+        let devices: Vec<&Device> = self.all_devices().collect();
+        // The label `XLA CPU` goes before the id `XLA_CPU`, which is only spelt much like it.
+        let mut nearest = devices.clone();
+        nearest.retain(|device| {
+            device.id.eq_ignore_ascii_case(typed) || device.label().eq_ignore_ascii_case(typed)
+        });
+        let candidates = if nearest.is_empty() {
+            &devices
+        } else {
+            &nearest
+        };
+        if let Some(device) = find_named(candidates, typed, |device| &device.id)? {
+            return Ok(device);
+        }
+        let Some(found) = find_named(candidates, typed, |device| device.label())? else {
+            let ids = distinct(devices.iter().map(|device| device.id.as_str()));
+            let help = format!("the devices are `{}`", ids.join("`, `"));
+            return Err(Diagnostic::error(format!("unknown device `{typed}`")).help(help));
+        };
+        let namesakes = devices
+            .iter()
+            .filter(|device| device.label() == found.label());
+        let ids = distinct(namesakes.map(|device| &device.id));
+        if ids.len() > 1 {
+            let problem = Diagnostic::error(format!("several devices have the label `{typed}`"));
+            return Err(problem.help(format!("write {}", quoted_list(ids, "or"))));
+        }
+        Ok(found)
+    }
+
+    /// Keeps only the releases that are shown, so that no cell says "since".
+    pub fn forget_history(&mut self) {
+        for history in &mut self.builds {
+            *history = &history[history.len() - 1..];
+        }
+    }
+
+    /// The id of the op or function that `typed` can only mean.
+    pub fn find(&self, typed: &str) -> Option<&'a Name> {
+        if let Some(exact) = self.releases().find_map(|release| release.id(typed)) {
+            return Some(exact);
+        }
+        let mut ids = self
+            .releases()
+            .flat_map(|release| release.ids_also_written(typed));
+        let first = ids.next()?;
+        ids.all(|other| other == first).then_some(first)
+    }
+
+    /// Like [`Self::find`], with advice if there is no such op or function.
+    pub fn resolve(&self, typed: &str) -> Result<&'a Name> {
+        self.find(typed).ok_or_else(|| self.unknown_name(typed))
     }
 
     fn unknown_name(&self, typed: &str) -> Diagnostic {
-        let versions = listed(distinct(self.releases().map(Release::version)), "or");
-        let problem = Diagnostic::error(format!(
-            "{} {versions} has no op named `{typed}`",
-            self.framework.name
-        ));
-        let own_history = self.builds.iter().copied().flatten();
-        if let Some(other) = self
-            .framework
-            .releases()
-            .chain(own_history)
-            .filter(|release| release.resolve(typed).is_some())
-            .last()
-        {
-            return problem.help(format!(
-                "{} has it: ask for that version or build",
-                other.source()
-            ));
+        let name = &self.framework.name;
+        let versions = distinct(self.releases().map(Release::version));
+        let versions = listed(versions, "or");
+        let problem = Diagnostic::error(format!("{name} {versions} has no op named `{typed}`"));
+        if let Some(other) = self.other_release_with(typed) {
+            let source = other.source();
+            return problem.help(format!("{source} has it: ask for that version or build"));
         }
-        let functions = self
-            .releases()
-            .flat_map(|release| &release.artifact.functions)
-            .map(|function| &function.name);
-        let names: Vec<&str> = self
-            .releases()
-            .flat_map(Release::op_ids)
-            .chain(functions)
-            .map(Name::as_str)
-            .collect();
-        let qualified = |name: &&str| {
-            name.strip_suffix(typed)
-                .is_some_and(|prefix| prefix.ends_with([':', '.']))
-        };
-        let mut meant: BTreeSet<&str> = names.iter().copied().filter(qualified).collect();
-        if meant.is_empty() {
-            meant.extend(closest(typed, names));
-        }
+        let meant = self.names_like(typed);
         if meant.is_empty() {
             problem.help("`mdbook-kernel-support show '*'` lists the ops")
         } else {
-            problem.help(format!(
-                "did you mean {}?",
-                listed(meant.iter().map(|name| format!("`{name}`")), "or")
-            ))
+            problem.help(format!("did you mean {}?", quoted_list(meant, "or")))
         }
     }
 
-    /// Fails unless `id` is a function, or an op at the scope's opset.
-    pub fn require_opset(&self, id: &str) -> Result<()> {
-        let ranges = self
-            .releases()
-            .flat_map(|release| release.entries(id))
-            .filter_map(|op| op.opsets);
-        let whole = ranges.reduce(|a, b| crate::artifact::Opsets {
-            from: a.from.min(b.from),
-            to: a.to.max(b.to),
-        });
-        match (self.opset, whole) {
-            (Some(opset), Some(whole)) if self.definitions(id).next().is_none() => Err(
-                Diagnostic::error(format!("`{id}` does not exist at opset {opset}"))
-                    .help(format!("it exists in {whole}")),
-            ),
-            _ => Ok(()),
+    /// The newest release that has the name, of one of the scope's builds if possible.
+    fn other_release_with(&self, typed: &str) -> Option<&'a Release> {
+        let own_history = self.builds.iter().copied().flatten();
+        let releases = self.framework.releases().chain(own_history);
+        releases
+            .filter(|release| release.id(typed).is_some())
+            .last()
+    }
+
+    /// The names that end in `typed` after a namespace, or else the one that is spelt most like it.
+    fn names_like(&self, typed: &str) -> BTreeSet<&'a str> {
+        let mut names = Vec::new();
+        for release in self.releases() {
+            names.extend(
+                release
+                    .op_ids()
+                    .chain(release.function_names())
+                    .map(Name::as_str),
+            );
         }
+        let mut meant = BTreeSet::new();
+        for &name in &names {
+            if name
+                .strip_suffix(typed)
+                .is_some_and(|prefix| prefix.ends_with([':', '.']))
+            {
+                meant.insert(name);
+            }
+        }
+        if meant.is_empty() {
+            meant.extend(closest(typed, names));
+        }
+        meant
+    }
+
+    /// Fails if `id` is an op that does not exist at the scope's opset.
+    pub fn require_opset(&self, id: &str) -> Result<()> {
+        let Some(opset) = self.opset.filter(|_| self.ops(id).next().is_none()) else {
+            return Ok(());
+        };
+        let entries = self.releases().flat_map(|release| release.entries(id));
+        let Some(whole) = entries.filter_map(|op| op.opsets).reduce(Opsets::span) else {
+            return Ok(());
+        };
+        let problem = Diagnostic::error(format!("`{id}` does not exist at opset {opset}"));
+        Err(problem.help(format!("it exists in {whole}")))
     }
 }

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use super::{Outcome, input, output};
-use crate::catalog::Release;
+use crate::catalog::{NameKey, Release};
 use crate::compare::diff::{Diff, Filter};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::preprocessor::data;
 use crate::render::{self, Assets, Links, json};
-use crate::text::same_loosely;
 
 const HELP: &str = "\
 The exit code is 1 if support was lost.
@@ -40,9 +39,9 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Outcome, Report> {
-        let mut releases = data::releases(&input::named(&[self.old, self.new]))?;
-        let dtypes = Release::share_dtypes(releases.iter_mut().rev().collect())?;
-        let (old, new) = (&releases[0], &releases[1]);
+        let files = data::releases(&input::named(&[self.new, self.old]))?;
+        let [new, old] = &Release::comparable(files.try_into().expect("two files were named"))?;
+        let dtypes = &new.dtypes;
         comparable(old, new)?;
         let diff = Diff::new(old, new, &dtypes, &Filter::ALL)?;
         output::print(&match self.format {
@@ -59,7 +58,8 @@ impl Args {
 
 /// "No changes" must never mean that there was nothing to compare.
 fn comparable(old: &Release, new: &Release) -> Result<(), Diagnostic> {
-    let problem = if !same_loosely(&old.source().framework, &new.source().framework) {
+    let problem = if NameKey::new(&old.source().framework) != NameKey::new(&new.source().framework)
+    {
         format!(
             "`{}` describes {}, but `{}` describes {}",
             old.path,

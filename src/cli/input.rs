@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output;
 use crate::artifact::Artifact;
-use crate::catalog::{Catalog, Release};
+use crate::catalog::{ArtifactFile, Catalog};
 use crate::diagnostic::{Report, Result};
 use crate::preprocessor::{Config, data};
 
@@ -26,7 +26,7 @@ impl Input {
                 .collect::<Vec<_>>()
                 .join(", ");
             (
-                Catalog::new(data::releases(&files)?)?,
+                Catalog::new(data::releases(&files)?, &[])?,
                 Config::default(),
                 origin,
             )
@@ -34,9 +34,12 @@ impl Input {
             let origin = format!("the artifacts of {}", config.shown("book.toml"));
             (data::of_book(&config)?, config, origin)
         } else {
-            let release = Release::new(Artifact::parse(data::BUNDLED)?, data::BUNDLED.path);
+            let release = ArtifactFile {
+                artifact: Artifact::parse(data::BUNDLED)?,
+                path: data::BUNDLED.path.into(),
+            };
             (
-                Catalog::new(vec![release])?,
+                Catalog::new(vec![release], &[])?,
                 Config::default(),
                 data::BUNDLED.path.to_owned(),
             )

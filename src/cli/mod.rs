@@ -39,8 +39,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Install(install::Args),
-    Show(show::Args),
-    Query(query::Args),
+    Show(show::ShowArgs),
+    Query(query::QueryArgs),
     Check(check::Args),
     Diff(diff::Args),
     #[command(subcommand)]

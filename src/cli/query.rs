@@ -3,11 +3,12 @@
 use super::input::Input;
 use super::{Outcome, batch, output};
 use crate::artifact::{Name, Status};
-use crate::catalog::{Catalog, Scope};
+use crate::catalog::Filter;
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::lookup::query::{self, Answer, Question, Words};
 use crate::render::{self, Assets, Format};
 use crate::text::{listed, printable};
+use crate::word::Word;
 
 const HELP: &str = r#"It prints the status first. The exit code is 1 unless the op can be expected to run.
 
@@ -20,7 +21,7 @@ Examples:
 /// Answer whether one op runs on one device with given dtypes
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-pub struct Args {
+pub struct QueryArgs {
     /// An op or a function
     #[arg(required_unless_present = "batch")]
     name: Option<String>,
@@ -49,7 +50,7 @@ pub struct Args {
     input: Input,
 }
 
-impl Args {
+impl QueryArgs {
     pub fn run(&self) -> Result<Outcome, Report> {
         let mut attrs = self
             .attrs
@@ -57,7 +58,10 @@ impl Args {
             .map(|attr| parse_attr(attr))
             .collect::<Result<Vec<_>>>()?;
         let (catalog, _) = self.input.load()?;
-        let scope = self.scope(&catalog, &mut attrs)?;
+        let scope = self
+            .filter(&mut attrs)?
+            .scope(&catalog)
+            .map_err(|flaw| flaw.problem)?;
         let Some((name, device)) = self.name.as_deref().zip(self.device.as_deref()) else {
             return Ok(batch::run(&scope).map(|()| Outcome::Fine)?);
         };
@@ -77,36 +81,48 @@ impl Args {
         ))
     }
 
-    /// Takes out of `attrs` the options that may also be written as they are for `show`.
-    fn scope<'a>(&self, catalog: &'a Catalog, attrs: &mut Vec<(Name, Words)>) -> Result<Scope<'a>> {
-        let mut option = |key: &str, flag: Option<String>| {
-            flag.or_else(|| {
-                Some(
-                    attrs
-                        .remove(attrs.iter().position(|(name, _)| name == key)?)
-                        .1
-                        .join(","),
-                )
-            })
-        };
-        let mut scope =
-            Scope::new(catalog.framework(option("framework", self.framework.clone()).as_deref())?);
-        if let Some(build) = option("build", self.build.clone()) {
-            scope.builds = vec![scope.build(&build)?];
-        }
-        if let Some(version) = option("version", self.version.clone()) {
-            scope.rewind(&version)?;
-        }
-        let opset = option("opset", self.opset.map(|opset| opset.to_string()));
-        scope.opset = opset
-            .map(|opset| {
-                opset
-                    .parse()
-                    .map_err(|_| Diagnostic::error("`opset` takes a whole number"))
-            })
-            .transpose()?;
-        Ok(scope)
+    /// Takes out of `attrs` the options that are written as they are for `show`.
+    fn filter(&self, attrs: &mut Vec<(Name, Words)>) -> Result<Filter> {
+        let opset = self.opset.map(|opset| opset.to_string());
+        Ok(Filter {
+            framework: one_value("framework", self.framework.as_deref(), attrs)?,
+            builds: take_values(&["builds", "build"], self.build.as_deref(), attrs)?,
+            version: one_value("version", self.version.as_deref(), attrs)?,
+            opset: one_value("opset", opset.as_deref(), attrs)?,
+            ..Filter::default()
+        })
     }
+}
+
+/// The values of an option: those of its `flag`, or of the attribute with one of its `keys`.
+fn take_values(
+    keys: &[&str],
+    flag: Option<&str>,
+    attrs: &mut Vec<(Name, Words)>,
+) -> Result<Vec<Word>> {
+    let mut given: Vec<Words> = flag.iter().map(|&flag| [flag.into()].into()).collect();
+    let options = attrs.extract_if(.., |(name, _)| keys.contains(&name.as_str()));
+    given.extend(options.map(|(_, values)| values));
+    if given.len() > 1 {
+        return Err(Diagnostic::error(format!("`{}` is given twice", keys[0])));
+    }
+    Ok(given
+        .iter()
+        .flatten()
+        .map(|value| Word::unplaced(value))
+        .collect())
+}
+
+fn one_value(
+    key: &str,
+    flag: Option<&str>,
+    attrs: &mut Vec<(Name, Words)>,
+) -> Result<Option<Word>> {
+    let mut values = take_values(&[key], flag, attrs)?;
+    if values.len() > 1 {
+        return Err(Diagnostic::error(format!("`{key}` takes one value")));
+    }
+    Ok(values.pop())
 }
 
 fn parse_attr(attr: &str) -> Result<(Name, Words)> {

@@ -10,8 +10,8 @@ use crate::word::Flaw;
 
 const HELP: &str = "\
 Options, as in a directive:
-  devices=CPU,GPU  dtypes=float32,int32  view=table|overview|pages|changes  framework=NAME  builds=CUDA,ROCm
-  version=2.18.1  from=2.16.2  opset=13  internal=true  history=false
+  devices=CPU,GPU  dtypes=float32,int32  view=table|overview|pages|changes  framework=NAME
+  builds=CUDA,ROCm  version=2.18.1  from=2.16.2  opset=13  internal=true  history=false
 
 Examples:
   mdbook-kernel-support show Add
@@ -21,19 +21,19 @@ Examples:
 /// Print what a directive with the same arguments would show
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-pub struct Args {
+pub struct ShowArgs {
     /// Ops, functions or globs, then `key=value` options
     #[arg(required = true, value_name = "NAME")]
     arguments: Vec<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: ShowFormat,
     #[command(flatten)]
     input: Input,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+enum ShowFormat {
     #[default]
     Text,
     Markdown,
@@ -41,17 +41,10 @@ enum Format {
     Json,
 }
 
-impl Args {
+impl ShowArgs {
+    /// Prints the tables, the overview or the changes.
     pub fn run(&self) -> Result<Outcome, Report> {
-        let report =
-            |flaws: Vec<Flaw>| Report(flaws.into_iter().map(|flaw| flaw.problem).collect());
-        let line = self
-            .arguments
-            .iter()
-            .map(|argument| quoted(argument))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let request = Request::parse(&line, 0).map_err(|flaw| report(vec![flaw]))?;
+        let request = Request::from_arguments(&self.arguments).map_err(|flaw| flaw.problem)?;
         let (catalog, config) = self.input.load()?;
         let selection = Selection::new(&catalog, &request, &config.devices).map_err(report)?;
         let links = Links {
@@ -59,51 +52,43 @@ impl Args {
             ..Links::NONE
         };
         let text = match self.format {
-            Format::Text => written(&selection, &links, render::Format::Text),
-            Format::Markdown => written(&selection, &links, render::Format::Markdown),
-            Format::Html => written(&selection, &links, render::Format::Html),
-            Format::Json => json_lines(&selection),
+            ShowFormat::Text => written(&selection, &links, render::Format::Text)?,
+            ShowFormat::Markdown => written(&selection, &links, render::Format::Markdown)?,
+            ShowFormat::Html => written(&selection, &links, render::Format::Html)?,
+            ShowFormat::Json => json_lines(&selection)?,
         };
-        output::print(&text?)?;
+        output::print(&text)?;
         Ok(Outcome::Fine)
     }
 }
 
-/// Puts back the quotes that the shell took from a name or value with spaces.
-fn quoted(argument: &str) -> String {
-    let (key, value) = argument
-        .find('=')
-        .map_or(("", argument), |at| argument.split_at(at + 1));
-    if value.trim().contains(char::is_whitespace) && !value.contains('"') {
-        format!("{key}\"{value}\"")
-    } else {
-        argument.to_owned()
-    }
+fn report(flaws: Vec<Flaw>) -> Report {
+    Report(flaws.into_iter().map(|flaw| flaw.problem).collect())
 }
 
 fn written(selection: &Selection, links: &Links, format: render::Format) -> Result<String> {
     let mut documents = selection.documents(links)?;
-    for id in selection
-        .ids
-        .iter()
-        .filter(|_| selection.view == View::Pages)
-    {
-        documents.push(selection.page(id, links)?);
+    if selection.view == View::Pages {
+        for id in &selection.ids {
+            documents.push(selection.page(id, links)?);
+        }
     }
     Ok(format.write_all(&documents, &mut Assets::default()))
 }
 
 fn json_lines(selection: &Selection) -> Result<String> {
-    let lines: Vec<String> = match selection.view {
-        View::Changes => selection
-            .diffs()?
-            .iter()
-            .map(|diff| json::to_line(&json::diff(diff)))
-            .collect(),
-        _ => selection
-            .tables()
-            .map(|table| Ok(json::to_line(&json::table(&table?, &selection.scope))))
-            .collect::<Result<_>>()?,
-    };
+    let mut lines = Vec::new();
+    if selection.view == View::Changes {
+        for diff in selection.diffs()? {
+            lines.push(json::to_line(&json::diff(&diff)));
+        }
+    } else {
+        for id in &selection.ids {
+            lines.push(json::to_line(&json::table(
+                &selection.table(id)?,
+                &selection.scope,
+            )));
+        }
+    }
     Ok(lines.join("\n"))
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::change::{Change, settled_attrs};
 use crate::artifact::{Device, Name, Op, Opsets, Status};
-use crate::catalog::dtypes::{DtypeSet, Dtypes};
-use crate::catalog::framework::Release;
+use crate::catalog::Release;
+use crate::catalog::{DtypeSet, Dtypes};
 use crate::diagnostic::Result;
 use crate::lookup::overlay::{Axis, Overlay, is_reshaped, too_complex};
 use crate::lookup::partition::{Piece, Region, compact};

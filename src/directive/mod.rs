@@ -4,6 +4,7 @@ mod context;
 mod opening;
 mod request;
 mod splice;
+mod tokens;
 
 use std::ops::Range;
 

@@ -1,48 +1,66 @@
 //! A directive's arguments, which `show` takes too: names, then `key=value` options.
 
-use crate::diagnostic::Diagnostic;
+use std::ops::Range;
+
+use super::tokens::{Spaces, Token, tokenize};
+use crate::catalog::Filter;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::word::{Flaw, Word};
 
-const OPTIONS: [&str; 11] = [
-    "devices",
-    "dtypes",
-    "view",
-    "framework",
-    "builds",
-    "version",
-    "from",
-    "opset",
-    "internal",
-    "history",
-    "example",
+/// Each option's key, and the function that applies it.
+const OPTIONS: [(&str, Apply); 11] = [
+    ("devices", |request, option| {
+        option.all(&mut request.filter.devices)
+    }),
+    ("dtypes", |request, option| {
+        option.all(&mut request.filter.dtypes)
+    }),
+    ("view", |request, option| option.view(&mut request.view)),
+    ("framework", |request, option| {
+        option.one(&mut request.filter.framework)
+    }),
+    ("builds", |request, option| {
+        option.all(&mut request.filter.builds)
+    }),
+    ("version", |request, option| {
+        option.one(&mut request.filter.version)
+    }),
+    ("from", |request, option| option.one(&mut request.from)),
+    ("opset", |request, option| {
+        option.one(&mut request.filter.opset)
+    }),
+    ("internal", |request, option| {
+        option.flag(&mut request.internal)
+    }),
+    ("history", |request, option| {
+        option.flag(&mut request.history)
+    }),
+    ("example", |request, option| {
+        option.flag(&mut request.example)
+    }),
 ];
-const VIEWS: [(&str, View); 4] = [
-    ("table", View::Table),
-    ("overview", View::Overview),
-    ("pages", View::Pages),
-    ("changes", View::Changes),
-];
-const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
-#[derive(Debug, Default)]
+type Apply = fn(&mut Request, WrittenOption) -> Result<(), Flaw>;
+
+/// What a directive asks for, as typed.
+#[derive(Debug)]
 pub struct Request {
     /// Names of ops or functions, or globs. Never empty.
     pub names: Vec<Word>,
-    pub view: Option<(View, Word)>,
-    pub devices: Option<Vec<Word>>,
-    pub dtypes: Option<Vec<Word>>,
-    pub framework: Option<Word>,
-    pub builds: Option<Vec<Word>>,
-    pub version: Option<Word>,
+    pub filter: Filter,
+    /// Without it, the names decide.
+    pub view: Option<View>,
+    /// The version that `view=changes` starts from.
     pub from: Option<Word>,
-    pub opset: Option<(u32, Word)>,
     /// Whether globs match internal ops.
     pub internal: bool,
-    pub without_history: bool,
+    /// Whether cells say "since".
+    pub history: bool,
     /// Whether the table is only an example, and so does not make its page the op's own.
     pub example: bool,
 }
 
+/// What a directive becomes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum View {
     Table,
@@ -51,202 +69,200 @@ pub enum View {
     Changes,
 }
 
+/// `key=value,value`.
+struct WrittenOption {
+    key: Word,
+    /// Never empty.
+    values: Vec<Word>,
+}
+
 impl Request {
     /// Parses `text`, which starts at `offset` of the text that spans refer to.
     pub fn parse(text: &str, offset: usize) -> Result<Self, Flaw> {
-        let mut reader = Reader {
-            rest: text,
-            end: offset + text.len(),
-        };
-        let mut request = Self::default();
-        let mut keys: Vec<String> = Vec::new();
-        while let Some(word) = reader.word()? {
-            if !reader.take('=') {
-                reader.take(',');
-                request.add_name(word, !keys.is_empty())?;
-                continue;
-            }
-            let key = word.text.to_lowercase();
-            if keys.contains(&key) {
-                return Err(word.flaw(
-                    Diagnostic::error(format!("`{key}` is given twice"))
-                        .help("list several values with commas"),
-                ));
-            }
-            request.set(&key, &word, reader.values(&word)?)?;
-            keys.push(key);
+        Self::from_tokens(&tokenize(text, offset, Spaces::Separate)?, offset)
+    }
+
+    /// Parses arguments that a shell has split.
+    pub fn from_arguments(arguments: &[String]) -> Result<Self, Flaw> {
+        let mut tokens = Vec::new();
+        for argument in arguments {
+            tokens.extend(tokenize(argument, 0, Spaces::Belong)?);
         }
-        if let Some(from) = request
+        Self::from_tokens(&tokens, 0)
+    }
+
+    fn from_tokens(mut tokens: &[Token], offset: usize) -> Result<Self, Flaw> {
+        let mut request = Self {
+            names: Vec::new(),
+            filter: Filter::default(),
+            view: None,
+            from: None,
+            internal: false,
+            history: true,
+            example: false,
+        };
+        let mut keys = Vec::new();
+        loop {
+            tokens = match tokens {
+                [] => return request.checked(offset),
+                [Token::Word(key), Token::Equals(_), rest @ ..] => {
+                    let (option, rest) = WrittenOption::read(key, rest)?;
+                    request.add_option(option, &mut keys)?;
+                    rest
+                }
+                [Token::Word(name), Token::Comma(_), rest @ ..]
+                | [Token::Word(name), rest @ ..] => {
+                    request.add_name(name, &keys)?;
+                    rest
+                }
+                [Token::Equals(span), ..] => return Err(missing_before(span, '=')),
+                [Token::Comma(span), ..] => return Err(missing_before(span, ',')),
+            };
+        }
+    }
+
+    fn add_name(&mut self, name: &Word, keys_so_far: &[&str]) -> Result<(), Flaw> {
+        // Most likely a list whose comma is missing.
+        if !keys_so_far.is_empty() && !self.names.is_empty() {
+            let problem = Diagnostic::error(format!("`{}` is not an option", name.text));
+            let help = "names go first, options are `key=value`, and a list is separated by commas";
+            return Err(name.flaw(problem.help(help)));
+        }
+        self.names.push(name.clone());
+        Ok(())
+    }
+
+    fn add_option(
+        &mut self,
+        option: WrittenOption,
+        keys_so_far: &mut Vec<&str>,
+    ) -> Result<(), Flaw> {
+        let typed = &option.key.text;
+        let Some(&(key, apply)) = OPTIONS
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(typed))
+        else {
+            let problem = Diagnostic::error(format!("unknown option `{typed}`"));
+            return Err(option
+                .key
+                .flaw(problem.suggest(typed, OPTIONS.map(|(key, _)| key))));
+        };
+        if keys_so_far.contains(&key) {
+            let problem = Diagnostic::error(format!("`{key}` is given twice"));
+            return Err(option
+                .key
+                .flaw(problem.help("list several values with commas")));
+        }
+        keys_so_far.push(key);
+        apply(self, option)
+    }
+
+    fn checked(self, offset: usize) -> Result<Self, Flaw> {
+        if let Some(from) = self
             .from
             .as_ref()
-            .filter(|_| !matches!(request.view, Some((View::Changes, _))))
+            .filter(|_| self.view != Some(View::Changes))
         {
-            return Err(from.flaw(
-                Diagnostic::error("`from` needs `view=changes`")
-                    .help("for an older version's table, use `version=`"),
-            ));
+            let problem = Diagnostic::error("`from` needs `view=changes`");
+            return Err(from.flaw(problem.help("for an older version's table, use `version=`")));
         }
-        if request.names.is_empty() {
+        if self.names.is_empty() {
             let problem = Diagnostic::error("no op is named")
                 .help("give an op's name, a glob such as `Conv*`, or `*` for every op");
-            return Err(Flaw {
-                span: offset..offset,
-                problem,
-            });
+            let span = offset..offset;
+            return Err(Flaw { span, problem });
         }
-        Ok(request)
-    }
-
-    fn add_name(&mut self, name: Word, after_options: bool) -> Result<(), Flaw> {
-        // Most likely a list whose comma is missing.
-        if after_options && !self.names.is_empty() {
-            let problem = Diagnostic::error(format!("`{}` is not an option", name.text));
-            return Err(name.flaw(problem.help(
-                "names go first, options are `key=value`, and a list is separated by commas",
-            )));
-        }
-        self.names.push(name);
-        Ok(())
-    }
-
-    fn set(&mut self, key: &str, written: &Word, values: Vec<Word>) -> Result<(), Flaw> {
-        let single = || match &values[..] {
-            [_, second, ..] => {
-                Err(second.flaw(Diagnostic::error(format!("`{key}` takes one value"))))
-            }
-            _ => Ok(values[0].clone()),
-        };
-        let choose = |choices: &[&str]| {
-            let value = single()?;
-            let unknown = || {
-                Diagnostic::error(format!("`{key}` cannot be `{}`", value.text))
-                    .suggest(&value.text, choices.iter().copied())
-            };
-            choices
-                .iter()
-                .position(|choice| choice.eq_ignore_ascii_case(&value.text))
-                .ok_or_else(|| value.flaw(unknown()))
-        };
-        let flag = || choose(&["false", "true"]).map(|index| index == 1);
-        match key {
-            "view" => self.view = Some((VIEWS[choose(&VIEWS.map(|(name, _)| name))?].1, single()?)),
-            "framework" => self.framework = Some(single()?),
-            "version" => self.version = Some(single()?),
-            "from" => self.from = Some(single()?),
-            "opset" => {
-                let value = single()?;
-                let opset = value
-                    .text
-                    .parse()
-                    .map_err(|_| value.flaw(Diagnostic::error("`opset` takes a whole number")))?;
-                self.opset = Some((opset, value));
-            }
-            "internal" => self.internal = flag()?,
-            "history" => self.without_history = !flag()?,
-            "example" => self.example = flag()?,
-            "devices" => self.devices = Some(values),
-            "dtypes" => self.dtypes = Some(values),
-            "builds" => self.builds = Some(values),
-            _ => {
-                return Err(written.flaw(
-                    Diagnostic::error(format!("unknown option `{}`", written.text))
-                        .suggest(key, OPTIONS),
-                ));
-            }
-        }
-        Ok(())
+        Ok(self)
     }
 }
 
-struct Reader<'a> {
-    rest: &'a str,
-    /// The offset at which `rest` ends.
-    end: usize,
-}
-
-impl Reader<'_> {
-    fn position(&self) -> usize {
-        self.end - self.rest.len()
-    }
-
-    fn take(&mut self, punctuation: char) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(punctuation)
-            .map(|rest| self.rest = rest)
-            .is_some()
-    }
-
-    fn word(&mut self) -> Result<Option<Word>, Flaw> {
-        self.rest = self.rest.trim_start();
-        let start = self.position();
-        let flaw = |end: usize, message: String| Flaw {
-            span: start..end,
-            problem: Diagnostic::error(message),
-        };
-        let Some(first) = self.rest.chars().next() else {
-            return Ok(None);
-        };
-        let text;
-        if let Some(quoted) = self.rest.strip_prefix(QUOTES) {
-            let closes = |c: char| {
-                QUOTES.contains(&c)
-                    && matches!(c, '"' | '“' | '”') == matches!(first, '"' | '“' | '”')
-            };
-            (text, self.rest) = quoted
-                .split_once(closes)
-                .ok_or_else(|| flaw(self.end, "this quote is never closed".into()))?;
-        } else {
-            // A comma belongs to the word in a glob's `{a,b}` and in a dtype such as `map(int64,string)`.
-            let mut depth = 0;
-            let length = self.rest.find(|c: char| {
-                depth += i32::from(matches!(c, '{' | '(')) - i32::from(matches!(c, '}' | ')'));
-                c.is_whitespace() || c == '=' || (c == ',' && depth <= 0)
-            });
-            (text, self.rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
-            if text.is_empty() {
-                return Err(flaw(
-                    start + 1,
-                    format!("a name or value is missing before this `{first}`"),
-                ));
-            }
-        }
-        // Markdown formatters escape these two.
-        let text = if text.contains('\\') {
-            text.replace("\\*", "*").replace("\\_", "_")
-        } else {
-            text.to_owned()
-        };
-        Ok(Some(Word {
-            text,
-            span: start..self.position(),
-        }))
-    }
-
-    /// The values after `key=`. Never empty.
-    fn values(&mut self, key: &Word) -> Result<Vec<Word>, Flaw> {
+impl WrittenOption {
+    /// Reads the values after `key=`, and returns the tokens that follow them too.
+    fn read<'t>(key: &Word, mut tokens: &'t [Token]) -> Result<(Self, &'t [Token]), Flaw> {
         let mut values = Vec::new();
-        loop {
-            let before = self.rest;
-            match self.word()? {
+        while let [Token::Word(value), rest @ ..] = tokens {
+            if let [Token::Equals(_), ..] = rest {
                 // This is the next option's key.
-                Some(_) if self.take('=') => self.rest = before,
-                Some(value) if !value.text.contains('(') && value.text.contains(',') => {
-                    values.extend(value.text.split(',').map(|part| Word {
-                        text: part.trim().to_owned(),
-                        span: value.span.clone(),
-                    }));
-                }
-                value => values.extend(value),
-            }
-            if !self.take(',') {
                 break;
             }
+            values.extend(split_quoted_list(value));
+            tokens = rest;
+            let [Token::Comma(_), rest @ ..] = tokens else {
+                break;
+            };
+            tokens = rest;
         }
         if values.is_empty() {
-            Err(key.flaw(Diagnostic::error(format!("`{}` has no value", key.text))))
-        } else {
-            Ok(values)
+            return Err(key.flaw(Diagnostic::error(format!("`{}` has no value", key.text))));
         }
+        let key = key.clone();
+        Ok((Self { key, values }, tokens))
+    }
+
+    fn all(self, field: &mut Vec<Word>) -> Result<(), Flaw> {
+        *field = self.values;
+        Ok(())
+    }
+
+    fn one(self, field: &mut Option<Word>) -> Result<(), Flaw> {
+        *field = Some(self.only_value()?.clone());
+        Ok(())
+    }
+
+    fn flag(self, field: &mut bool) -> Result<(), Flaw> {
+        *field = self.choose(&[("false", false), ("true", true)])?;
+        Ok(())
+    }
+
+    fn view(self, field: &mut Option<View>) -> Result<(), Flaw> {
+        *field = Some(self.choose(&[
+            ("table", View::Table),
+            ("overview", View::Overview),
+            ("pages", View::Pages),
+            ("changes", View::Changes),
+        ])?);
+        Ok(())
+    }
+
+    fn choose<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Flaw> {
+        let value = self.only_value()?;
+        let typed = &value.text;
+        if let Some((_, chosen)) = choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(typed))
+        {
+            return Ok(*chosen);
+        }
+        let problem = Diagnostic::error(format!("`{}` cannot be `{typed}`", self.key.text));
+        Err(value.flaw(problem.suggest(typed, choices.iter().map(|(name, _)| *name))))
+    }
+
+    fn only_value(&self) -> Result<&Word, Flaw> {
+        match self.values.get(1) {
+            Some(second) => {
+                let message = format!("`{}` takes one value", self.key.text);
+                Err(second.flaw(Diagnostic::error(message)))
+            }
+            None => Ok(&self.values[0]),
+        }
+    }
+}
+
+/// `"CPU, XLA CPU"` is two values, and `map(int64,string)` is one.
+fn split_quoted_list(value: &Word) -> Vec<Word> {
+    if value.text.contains('(') {
+        return vec![value.clone()];
+    }
+    let parts = value.text.split(',').map(|part| Word {
+        text: part.trim().to_owned(),
+        span: value.span.clone(),
+    });
+    parts.collect()
+}
+
+fn missing_before(span: &Range<usize>, sign: char) -> Flaw {
+    Flaw {
+        span: span.clone(),
+        problem: Diagnostic::error(format!("a name or value is missing before this `{sign}`")),
     }
 }

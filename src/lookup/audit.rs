@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::overlay::{Axis, Overlay};
 use crate::artifact::{Kernel, Op, Status};
-use crate::catalog::dtypes::{DtypeSet, Dtypes};
-use crate::catalog::framework::Release;
+use crate::catalog::Release;
+use crate::catalog::{DtypeSet, Dtypes};
 use crate::diagnostic::Result;
 use crate::text::{distinct, listed};
 

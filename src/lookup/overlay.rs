@@ -5,8 +5,8 @@ use std::hash::Hash;
 use super::partition::{self, Partition, Region, Rule};
 use super::verdict::{Attrs, Verdict, holds};
 use crate::artifact::{Device, Kernel, Map, Name, Op, Status};
-use crate::catalog::dtypes::{DtypeSet, Dtypes};
-use crate::catalog::framework::Release;
+use crate::catalog::Release;
+use crate::catalog::{DtypeSet, Dtypes};
 use crate::compare::change::MAX_ASSIGNMENTS;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::matrix::notes::Note;
@@ -26,13 +26,13 @@ impl<'a> Axis<'a> {
     /// The params of all the definitions, each with every dtype that one of them allows.
     pub fn union(
         definitions: impl Iterator<Item = (&'a Release, &'a Op)>,
-        dtypes: &Dtypes,
+        _: &Dtypes,
     ) -> Vec<Self> {
         let mut axes: Vec<Self> = Vec::new();
         for (release, param) in definitions
             .flat_map(|(release, op)| op.params.iter().map(move |param| (release, param)))
         {
-            let (allowed, any) = (release.allowed(param, dtypes), param.types.is_none());
+            let (allowed, any) = (release.allowed(param), param.types.is_none());
             match axes.iter_mut().find(|axis| axis.name == param.name) {
                 Some(axis) => {
                     axis.dtypes |= allowed;
@@ -155,7 +155,7 @@ impl<'a, 'o> Overlay<'a, 'o> {
         };
         // Likewise, before a param was added the op behaved as its default does.
         let allowed = |axis: &Axis| match (op.param(axis.name), axis.default) {
-            (Some(param), _) => release.allowed(param, self.dtypes) & axis.dtypes,
+            (Some(param), _) => release.allowed(param) & axis.dtypes,
             (None, Some(default)) => self.dtypes.set([default]),
             (None, None) => axis.dtypes,
         };

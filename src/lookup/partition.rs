@@ -8,7 +8,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::catalog::dtypes::DtypeSet;
+use crate::catalog::DtypeSet;
 
 /// The most steps spent on one diagram: a fraction of a second.
 const MAX_STEPS: usize = 4_000_000;

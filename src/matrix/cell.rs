@@ -2,8 +2,8 @@
 
 use super::notes::Note;
 use crate::artifact::{Map, Name, Scalar, Status};
-use crate::catalog::framework::Release;
-use crate::catalog::scope::Column;
+use crate::catalog::Column;
+use crate::catalog::Release;
 use crate::compare::change::Change;
 use crate::lookup::verdict::Verdict;
 

@@ -1,7 +1,7 @@
 //! Which arguments of an op stay in host memory.
 
 use crate::artifact::Name;
-use crate::catalog::scope::{Column, Scope};
+use crate::catalog::{Column, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::overlay::{Axis, Overlay};
 use crate::lookup::partition::{Partition, Piece, compact};

@@ -212,8 +212,12 @@ fn catalog(artifacts: impl IntoIterator<Item = Artifact>) -> Catalog {
     Catalog::new(
         artifacts
             .into_iter()
-            .map(|artifact| Release::new(artifact, "test"))
+            .map(|artifact| ArtifactFile {
+                artifact,
+                path: "test".into(),
+            })
             .collect(),
+        &[],
     )
     .unwrap()
 }
@@ -230,11 +234,12 @@ fn real(file: &str) -> Catalog {
 
 /// Every combination's change, by device.
 fn changes(old: &Artifact, new: &Artifact) -> Vec<(&'static str, Vec<Name>, Transition)> {
-    let (mut old, mut new) = (
-        Release::new(old.clone(), "old"),
-        Release::new(new.clone(), "new"),
-    );
-    let dtypes = Release::share_dtypes(vec![&mut old, &mut new]).unwrap();
+    let files = [old, new].map(|artifact| ArtifactFile {
+        artifact: artifact.clone(),
+        path: "test".into(),
+    });
+    let [old, new] = Release::comparable(files).unwrap();
+    let dtypes = new.dtypes.clone();
     let diff = Diff::new(&old, &new, &dtypes, &Filter::ALL).unwrap();
     let mut changes = Vec::new();
     for combination in product(

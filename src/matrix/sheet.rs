@@ -1,7 +1,7 @@
 //! The cells of an op or function for every combination, before they are arranged for reading.
 
 use super::cell::{Cell, Remark, Since};
-use crate::catalog::scope::{Column, Scope};
+use crate::catalog::{Column, Scope};
 use crate::compare::change::settled_attrs;
 use crate::lookup::function;
 use crate::lookup::overlay::{Axis, Overlay};

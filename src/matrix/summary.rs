@@ -3,8 +3,8 @@
 use super::cell::Remark;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
-use crate::catalog::dtypes::DtypeSet;
-use crate::catalog::scope::{Column, Scope};
+use crate::catalog::DtypeSet;
+use crate::catalog::{Column, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::overlay::Axis;
 

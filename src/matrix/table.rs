@@ -3,7 +3,7 @@
 use super::cell::Cell;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
-use crate::catalog::scope::{Column, Scope};
+use crate::catalog::{Column, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::overlay::{Axis, too_complex};
 use crate::lookup::partition::{Partition, Piece, compact, varies};

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Config;
 use crate::artifact::Artifact;
-use crate::catalog::{Catalog, Release, Scope};
+use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
 use crate::matrix::notes;
@@ -42,7 +42,7 @@ pub fn artifacts_of_book(config: &Config) -> Result<Catalog, Report> {
         .into_iter()
         .map(|path| (config.root.join(&path), config.shown(path)))
         .collect();
-    Ok(Catalog::new(releases(&named)?)?)
+    Ok(Catalog::new(releases(&named)?, &[])?)
 }
 
 /// The files that a path or glob names, from `root`, in a fixed order.
@@ -66,11 +66,14 @@ pub fn matching(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 }
 
 /// Loads each file under the name that messages should call it.
-pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<Release>, Report> {
+pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<ArtifactFile>, Report> {
     let load = |(path, shown): &(PathBuf, String)| {
-        Artifact::load(path, shown).map(|artifact| Release::new(artifact, shown))
+        Artifact::load(path, shown).map(|artifact| ArtifactFile {
+            artifact,
+            path: shown.clone(),
+        })
     };
-    let loaded: Vec<Result<Release>> = if let [only] = files {
+    let loaded: Vec<Result<ArtifactFile>> = if let [only] = files {
         vec![load(only)]
     } else {
         files.par_iter().map(load).collect()

@@ -8,6 +8,7 @@ mod findings;
 mod includes;
 pub mod install;
 mod locate;
+mod names;
 mod pages;
 mod plan;
 mod selection;

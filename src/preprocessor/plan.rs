@@ -144,10 +144,10 @@ impl<'a> Plan<'a> {
                     && directive.placement != Placement::Inline
                     && !request.example
                 {
-                    let narrowed = request.version.is_some()
-                        || request.opset.is_some()
-                        || request.dtypes.is_some()
-                        || request.devices.is_some();
+                    let narrowed = request.filter.version.is_some()
+                        || request.filter.opset.is_some()
+                        || !request.filter.dtypes.is_empty()
+                        || !request.filter.devices.is_empty();
                     let rank = |id: &Name| {
                         (
                             !crate::text::same_loosely(stem, id),

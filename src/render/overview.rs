@@ -11,12 +11,8 @@ use crate::catalog::{Column, DtypeSet, Scope};
 use crate::matrix::{Coverage, Summary};
 use crate::text::counted;
 
-pub fn overview<'a>(
-    summaries: &[Summary<'a>],
-    columns: &[Column<'a>],
-    scope: &Scope<'a>,
-    links: &Links,
-) -> Document<'a> {
+pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links) -> Document<'a> {
+    let columns = &scope.columns();
     let noun = if summaries.iter().all(|summary| summary.is_function) {
         "function"
     } else {
@@ -84,7 +80,8 @@ pub fn overview<'a>(
 }
 
 /// "CPU: ✓ All 12 dtypes; GPU: 11 of 12 dtypes (1 host)".
-pub fn summary_line(summary: &Summary, columns: &[Column], scope: &Scope) -> String {
+pub fn summary_line(summary: &Summary, scope: &Scope) -> String {
+    let columns = &scope.columns();
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for (coverage, column) in summary.coverage.iter().zip(columns) {
         let Amount {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::artifact::{Artifact, Kernel, Map, Name, Op, Param};
-use crate::catalog::Release;
+use crate::catalog::{ArtifactFile, Release};
 use crate::diagnostic::Result;
 use crate::lookup::audit;
 
@@ -95,8 +95,9 @@ fn join(kernels: Vec<Kernel>, param: Option<&Name>) -> Vec<Kernel> {
 
 /// Drops the kernels that earlier ones hide, and the constraints that only repeat the op's definition.
 pub fn prune(artifact: Artifact) -> Result<Artifact> {
-    let mut release = Release::new(artifact, "");
-    let dtypes = Release::share_dtypes(vec![&mut release])?;
+    let path = String::new();
+    let [release] = Release::comparable([ArtifactFile { artifact, path }])?;
+    let dtypes = release.dtypes.clone();
     let hidden = release
         .artifact
         .ops

@@ -41,7 +41,7 @@ fn each_module_uses_only_those_before_it() {
             "render",
             &["artifact", "catalog", "lookup", "compare", "matrix"],
         ),
-        ("directive", &[]),
+        ("directive", &["catalog"]),
         (
             "preprocessor",
             &[

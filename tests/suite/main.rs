@@ -15,6 +15,7 @@ mod history;
 mod hostile;
 mod install;
 mod manual;
+mod names;
 mod notes;
 mod pages;
 mod scan;

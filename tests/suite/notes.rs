@@ -90,7 +90,7 @@ fn a_note_that_matches_nothing_fails() {
         (
             "types = [\"half\"]",
             "versions = \"<1\"",
-            "the note matches no artifact",
+            "no artifact describes Acme <1",
         ),
         (
             "types = [\"half\"]",

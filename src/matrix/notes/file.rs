@@ -9,11 +9,10 @@ use toml::Spanned;
 
 use super::Note;
 use crate::artifact::{Map, Name, Status};
-use crate::catalog::{Catalog, DtypeSet, Framework, Release, Scope};
+use crate::catalog::{Catalog, DtypeSet, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::lookup::Axis;
 use crate::matrix::sheet::Sheet;
-use crate::text::{distinct, listed};
 
 const MAX_OPSETS_TRIED: usize = 1000;
 
@@ -106,12 +105,31 @@ impl Resolver<'_> {
 
     fn resolve(&self, catalog: &Catalog) -> Result<(Name, Name, Note)> {
         let written = self.written;
-        let framework = match &written.framework {
-            Some(name) => catalog
-                .framework(Some(name.get_ref()))
-                .map_err(self.at(name.span()))?,
-            None => catalog.framework(None)?,
+        let word = |typed: &Spanned<String>| crate::word::Word {
+            text: typed.get_ref().trim().into(),
+            span: typed.span(),
         };
+        let builds = written.builds.iter().flat_map(|builds| {
+            builds
+                .get_ref()
+                .items()
+                .iter()
+                .map(|text| crate::word::Word {
+                    text: text.clone(),
+                    span: builds.span(),
+                })
+        });
+        let filter = crate::catalog::Filter {
+            framework: written.framework.as_ref().map(word),
+            builds: builds.collect(),
+            versions: written.versions.as_ref().map(word),
+            ..Default::default()
+        };
+        let located = |flaw: crate::word::Flaw| self.at(flaw.span)(flaw.problem);
+        let mut scope = filter.scope(catalog).map_err(located)?;
+        scope.forget_history();
+        let framework = scope.framework;
+        let releases = filter.all_releases(catalog).map_err(located)?;
         if written.text.get_ref().trim().is_empty() {
             return Err(self.at(written.text.span())(Diagnostic::error(
                 "the note has no text",
@@ -120,14 +138,15 @@ impl Resolver<'_> {
         let mut note = Note {
             device: None,
             types: Map::default(),
-            builds: None,
-            versions: None,
+            releases: releases
+                .iter()
+                .map(|release| release.source().clone())
+                .collect(),
             opsets: None,
             status: written.status.as_ref().map(|status| *status.get_ref()),
             expect: written.expect.as_ref().map(|status| *status.get_ref()),
             text: written.text.get_ref().trim().replace("\r\n", "\n"),
         };
-        let mut scope = self.narrow(framework, &mut note)?;
         let id = scope
             .resolve(written.op.get_ref().trim())
             .map_err(self.at(written.op.span()))?;
@@ -171,43 +190,6 @@ impl Resolver<'_> {
         VersionReq::parse(written.get_ref())
             .map_err(invalid)
             .map_err(self.at(written.span()))
-    }
-
-    /// The newest release of each build that the note is about.
-    fn narrow<'a>(&self, framework: &'a Framework, note: &mut Note) -> Result<Scope<'a>> {
-        let mut scope = Scope::new(framework);
-        let mut span = self.written.op.span();
-        if let Some(builds) = &self.written.builds {
-            span = builds.span();
-            let resolved = builds
-                .get_ref()
-                .items()
-                .iter()
-                .map(|typed| Ok(scope.build(typed)?[0].build().into()));
-            note.builds = Some(
-                resolved
-                    .collect::<Result<_>>()
-                    .map_err(self.at(builds.span()))?,
-            );
-        }
-        if let Some(versions) = &self.written.versions {
-            span = versions.span();
-            note.versions = Some(self.requirement(versions)?);
-        }
-        scope.builds = scope
-            .builds
-            .iter()
-            .filter_map(|history| history.iter().rfind(|release| note.is_about(release)))
-            .map(std::slice::from_ref)
-            .collect();
-        if scope.builds.is_empty() {
-            let known = listed(distinct(framework.releases().map(Release::version)), "and");
-            return Err(self.at(span)(
-                Diagnostic::error("the note matches no artifact")
-                    .help(format!("the versions here are {known}")),
-            ));
-        }
-        Ok(scope)
     }
 
     fn verify<'a>(

@@ -6,16 +6,14 @@ use semver::VersionReq;
 
 pub use self::file::attach;
 use crate::artifact::{Device, Map, Name, Status};
-use crate::catalog::framework::Release;
-use crate::catalog::version::as_semver;
+use crate::catalog::Release;
 
 /// A note whose names have been resolved against the artifacts.
 #[derive(Debug)]
 pub struct Note {
     device: Option<Name>,
     pub types: Map<Vec<Name>>,
-    builds: Option<Vec<Name>>,
-    versions: Option<VersionReq>,
+    releases: Vec<crate::artifact::Source>,
     opsets: Option<VersionReq>,
     pub status: Option<Status>,
     expect: Option<Status>,
@@ -37,13 +35,7 @@ impl Note {
     }
 
     fn is_about(&self, release: &Release) -> bool {
-        self.builds
-            .as_ref()
-            .is_none_or(|builds| builds.iter().any(|build| release.is_build(build)))
-            && self
-                .versions
-                .as_ref()
-                .is_none_or(|versions| versions.matches(&as_semver(release.version())))
+        self.releases.contains(release.source())
     }
 
     /// Whether it goes on a cell. A note about kernels skips the cells that have none.

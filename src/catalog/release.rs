@@ -1,0 +1,197 @@
+//! One artifact, indexed by the names in it.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::dtypes::{DtypeSet, Dtypes};
+use super::unify::unify;
+use super::version::Version;
+use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source};
+use crate::diagnostic::Result;
+
+/// An artifact, and the file that it came from.
+#[derive(Debug)]
+pub struct ArtifactFile {
+    pub artifact: Artifact,
+    /// The file, as messages name it.
+    pub path: String,
+}
+
+/// One version of one build of a framework.
+#[derive(Debug)]
+pub struct Release {
+    pub artifact: Artifact,
+    /// The file, as messages name it.
+    pub path: String,
+    /// The version, as the timeline orders it.
+    pub(super) place: Version,
+    /// The dtypes of all the releases that this one may be compared with.
+    pub dtypes: Arc<Dtypes>,
+    /// Those of them that this release has.
+    own_dtypes: DtypeSet,
+    /// Each op's entries in `artifact.ops`, by rising opset.
+    entries: FxHashMap<Name, SmallVec<[usize; 2]>>,
+    functions: FxHashMap<Name, usize>,
+    /// The newest opset of each namespace. The default namespace is `None`.
+    newest_opsets: FxHashMap<Option<Name>, u32>,
+    /// The ids that each other way to write an op's name stands for. Few books need it.
+    other_names: OnceLock<FxHashMap<String, Vec<Name>>>,
+}
+
+impl Release {
+    /// Indexes an artifact whose names have been unified, which gave `dtypes`.
+    pub(super) fn new(ArtifactFile { artifact, path }: ArtifactFile, dtypes: Arc<Dtypes>) -> Self {
+        let functions = artifact
+            .functions
+            .iter()
+            .map(|function| function.name.clone());
+        Self {
+            place: Version::new(&artifact.source.version),
+            own_dtypes: dtypes.set(artifact.all_dtypes()),
+            entries: index_entries(&artifact),
+            functions: functions.zip(0..).collect(),
+            newest_opsets: newest_opsets(&artifact),
+            other_names: OnceLock::new(),
+            artifact,
+            path,
+            dtypes,
+        }
+    }
+
+    /// Releases that can be compared with each other, in no order. The first one's spellings win.
+    pub fn comparable<const N: usize>(mut files: [ArtifactFile; N]) -> Result<[Self; N]> {
+        let dtypes = unify(&mut files.each_mut().map(|file| &mut file.artifact))?;
+        Ok(files.map(|file| Self::new(file, dtypes.clone())))
+    }
+
+    /// The framework, version and build.
+    pub fn source(&self) -> &Source {
+        &self.artifact.source
+    }
+
+    /// The version, as the artifact writes it.
+    pub fn version(&self) -> &str {
+        &self.source().version
+    }
+
+    /// The build's name.
+    pub fn build(&self) -> &str {
+        self.source().build_name()
+    }
+
+    /// The device with exactly this id.
+    pub fn device(&self, id: &str) -> Option<&Device> {
+        self.artifact.device(id)
+    }
+
+    /// The op's entries, by rising opset.
+    pub fn entries(&self, id: &str) -> impl DoubleEndedIterator<Item = &Op> + use<'_> {
+        let indices = self.entries.get(id).into_iter().flatten();
+        indices.map(|&index| &self.artifact.ops[index])
+    }
+
+    /// The op as it is at `opset`, or else at its newest.
+    pub fn op(&self, id: &str, opset: Option<u32>) -> Option<&Op> {
+        self.entries(id)
+            .rfind(|op| opset.is_none_or(|opset| op.holds_at(opset)))
+    }
+
+    /// The newest opset that this release knows in the namespace of `op`.
+    pub fn newest_opset(&self, op: &Op) -> Option<u32> {
+        self.newest_opsets
+            .get(&self.artifact.prefix_of(op).cloned())
+            .copied()
+    }
+
+    /// The ids of the ops, in no order.
+    pub fn op_ids(&self) -> impl Iterator<Item = &Name> {
+        self.entries.keys()
+    }
+
+    /// The names of the functions, in no order.
+    pub fn function_names(&self) -> impl Iterator<Item = &Name> {
+        self.functions.keys()
+    }
+
+    /// The function with exactly this name.
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.functions
+            .get(name)
+            .map(|&index| &self.artifact.functions[index])
+    }
+
+    /// The dtypes that `param` may take.
+    pub fn allowed(&self, param: &Param) -> DtypeSet {
+        match &param.types {
+            Some(types) => self.dtypes.set(types),
+            None => self.own_dtypes,
+        }
+    }
+
+    /// Whether the artifact names this dtype anywhere that declares one.
+    pub fn has_dtype(&self, name: &Name) -> bool {
+        self.own_dtypes.overlaps(self.dtypes.set([name]))
+    }
+
+    /// False for data that only says which op runs on which device.
+    pub fn names_dtypes(&self) -> bool {
+        !self.own_dtypes.is_empty()
+    }
+
+    /// The op or function with exactly this id.
+    pub fn id(&self, id: &str) -> Option<&Name> {
+        match self.entries.get_key_value(id) {
+            Some((id, _)) => Some(id),
+            None => self.function(id).map(|function| &function.name),
+        }
+    }
+
+    /// The ops that `typed` could mean, as a name without its namespace or with it.
+    pub fn ids_also_written(&self, typed: &str) -> &[Name] {
+        let names = self
+            .other_names
+            .get_or_init(|| index_other_names(&self.artifact));
+        names.get(typed).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn index_entries(artifact: &Artifact) -> FxHashMap<Name, SmallVec<[usize; 2]>> {
+    let mut entries: FxHashMap<Name, SmallVec<[usize; 2]>> = FxHashMap::default();
+    entries.reserve(artifact.ops.len());
+    for (index, op) in artifact.ops.iter().enumerate() {
+        entries.entry(artifact.id_of(op)).or_default().push(index);
+    }
+    for indices in entries.values_mut() {
+        indices.sort_by_key(|&index| artifact.ops[index].opsets);
+    }
+    entries
+}
+
+fn newest_opsets(artifact: &Artifact) -> FxHashMap<Option<Name>, u32> {
+    let mut by_namespace = FxHashMap::default();
+    for op in &artifact.ops {
+        if let Some(opsets) = op.opsets {
+            let newest = by_namespace
+                .entry(artifact.prefix_of(op).cloned())
+                .or_default();
+            *newest = opsets.to.max(*newest);
+        }
+    }
+    by_namespace
+}
+
+fn index_other_names(artifact: &Artifact) -> FxHashMap<String, Vec<Name>> {
+    let mut names: FxHashMap<String, Vec<Name>> = FxHashMap::default();
+    for op in &artifact.ops {
+        let Some(namespace) = artifact.namespace_of(op) else {
+            continue;
+        };
+        let qualified = ["::", ":", "."].map(|joint| format!("{namespace}{joint}{}", op.name));
+        for name in qualified.into_iter().chain([op.name.to_string()]) {
+            names.entry(name).or_default().push(artifact.id_of(op));
+        }
+    }
+    names
+}
