@@ -4,7 +4,7 @@ use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog};
 use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, OPEN, Request};
-use crate::matrix::notes;
+use crate::matrix::{Data, notes};
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
 use crate::sources::tensorflow::scan;
@@ -79,15 +79,18 @@ pub fn artifact(text: &str) {
 
 /// Notes are refused, or the tables can show them.
 pub fn notes(text: &str) {
-    let mut catalog = catalog_of(Artifact::parse(SAMPLE).expect("the sample is valid"));
-    match notes::attach(
-        &mut catalog,
+    let mut data = catalog_of(Artifact::parse(SAMPLE).expect("the sample is valid"));
+    match notes::read(
+        &data.catalog,
         SourceFile {
             path: "notes",
             text,
         },
     ) {
-        Ok(()) => show_all(&catalog),
+        Ok(notes) => {
+            data.notes = notes;
+            show_all(&data)
+        }
         Err(Report(problems)) => problems
             .iter()
             .for_each(|problem| drop(problem.render(false))),
@@ -99,7 +102,7 @@ pub fn scan(text: &str) {
     scan::read_text(text);
 }
 
-fn catalog_of(artifact: Artifact) -> Catalog {
+fn catalog_of(artifact: Artifact) -> Data {
     Catalog::new(
         vec![ArtifactFile {
             artifact,
@@ -108,14 +111,15 @@ fn catalog_of(artifact: Artifact) -> Catalog {
         &[],
     )
     .expect("one valid artifact makes a catalog")
+    .into()
 }
 
-fn show_all(catalog: &Catalog) {
+fn show_all(data: &Data) {
     let request = Request::parse("* internal=true", 0).expect("the request is valid");
-    let Ok(selection) = Selection::new(catalog, &request, &[]) else {
+    let Ok(selection) = Selection::new(data, &request, &[]) else {
         return;
     };
-    let functions = catalog.frameworks[0]
+    let functions = data.catalog.frameworks[0]
         .newest()
         .flat_map(|release| &release.artifact.functions)
         .map(|function| &function.name);

@@ -1,5 +1,7 @@
 //! The JSON format: one file describes one build of one version of one framework.
 
+#[cfg(test)]
+pub mod arbitrary;
 mod defaults;
 pub mod dtype;
 mod format;

@@ -157,6 +157,13 @@ impl Op {
             .filter(move |kernel| kernel.device == device)
     }
 
+    /// The params, the listed attributes and those that kernels depend on, with repeats.
+    pub fn attribute_names(&self) -> impl Iterator<Item = &Name> {
+        let params = self.params.iter().map(|param| &param.name);
+        let conditions = self.kernels.iter().flat_map(|kernel| kernel.when.keys());
+        params.chain(self.attrs.keys()).chain(conditions)
+    }
+
     /// The param with this name.
     pub fn param(&self, name: &str) -> Option<&Param> {
         self.params.iter().find(|param| param.name == name)

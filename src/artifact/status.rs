@@ -66,6 +66,20 @@ impl Status {
         }
     }
 
+    /// The worst of `statuses`, or `yes` if there are none.
+    pub fn worst(statuses: impl IntoIterator<Item = Self>) -> Self {
+        statuses.into_iter().max().unwrap_or(Self::Yes)
+    }
+
+    /// Whether it comes later in the order, and is not merely another way to be as good.
+    pub fn is_worse_than(self, other: Self) -> bool {
+        let is_tie = matches!(
+            (other, self),
+            (Self::Yes, Self::Generic) | (Self::Host, Self::Indirect) | (Self::Refused, Self::No)
+        );
+        self > other && !is_tie
+    }
+
     /// Whether the op can be expected to run.
     pub fn is_usable(self) -> bool {
         self < Self::Unknown

@@ -40,6 +40,16 @@ impl DtypeSet {
         (other - self).is_empty()
     }
 
+    /// Whether it has the dtype with this number.
+    pub fn has(self, index: usize) -> bool {
+        self.0[index / 64] & (1 << (index % 64)) != 0
+    }
+
+    /// The lowest number of any of its dtypes.
+    pub fn first(self) -> Option<usize> {
+        self.indices().next()
+    }
+
     /// The numbers of its dtypes, rising.
     pub fn indices(self) -> impl Iterator<Item = usize> {
         let mut words = self.0;

@@ -30,7 +30,6 @@ pub struct Framework {
     /// Each build's releases, oldest first. Never empty.
     pub builds: Vec<Vec<Release>>,
     pub timeline: Timeline,
-    pub notes: rustc_hash::FxHashMap<Name, Vec<crate::matrix::notes::Note>>,
 }
 
 impl Catalog {
@@ -75,12 +74,7 @@ impl Framework {
             dtypes,
             builds,
             timeline,
-            notes: Default::default(),
         })
-    }
-
-    pub fn notes_on(&self, name: &str) -> &[crate::matrix::notes::Note] {
-        self.notes.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Every version of every build.

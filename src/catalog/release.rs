@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::dtypes::{DtypeSet, Dtypes};
 use super::unify::unify;
 use super::version::Version;
-use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source};
+use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source, dtype};
 use crate::diagnostic::Result;
 
 /// An artifact, and the file that it came from.
@@ -130,9 +130,9 @@ impl Release {
         }
     }
 
-    /// Whether the artifact names this dtype anywhere that declares one.
-    pub fn has_dtype(&self, name: &Name) -> bool {
-        self.own_dtypes.overlaps(self.dtypes.set([name]))
+    /// Whether `name` is a dtype of the artifact, or a familiar one. Any other is likely misspelt.
+    pub fn knows_dtype(&self, name: &Name) -> bool {
+        self.own_dtypes.overlaps(self.dtypes.set([name])) || dtype::is_familiar(name)
     }
 
     /// False for data that only says which op runs on which device.

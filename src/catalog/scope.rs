@@ -62,11 +62,6 @@ impl<'a> Scope<'a> {
             .filter_map(move |release| release.op(id, self.opset))
     }
 
-    pub fn definitions(&self, id: &str) -> impl Iterator<Item = (&'a Release, &'a Op)> + Clone {
-        self.releases()
-            .filter_map(move |release| Some((release, release.op(id, self.opset)?)))
-    }
-
     /// Whether `device` is among those asked for, or else among those shown by default.
     pub fn shows(&self, device: &Device) -> bool {
         match &self.devices {

@@ -12,46 +12,50 @@ use super::output;
 use crate::artifact::{Map, Name};
 use crate::catalog::Scope;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lookup::query::{self, Question, Words};
+use crate::lookup::{Question, Words};
+use crate::matrix::{self, notes::Notes};
 use crate::render::json;
 
 const BUFFER_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: u64 = 1 << 20;
 const LINES_PER_TASK: usize = 128;
 
+/// One question, as it is written.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `op`, `device` and `attrs`")]
-struct Line {
+struct BatchLine {
     op: Name,
     device: Name,
     #[serde(default)]
-    attrs: Map<Value>,
+    attrs: Map<AttrValue>,
     opset: Option<u32>,
 }
 
 /// An attribute's value, as the words that one would type for it.
-struct Value(Words);
+struct AttrValue(Words);
 
-pub fn run(scope: &Scope) -> Result<()> {
+/// Answers standard input until it ends. Whatever has arrived is answered before waiting for more,
+/// so that a program can hold a dialogue.
+pub fn run(scope: &Scope, notes: &Notes) -> Result<()> {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, io::stdin().lock());
     let mut stdout = io::stdout().lock();
     let mut chunk = Vec::new();
-    // Whatever has arrived is answered before waiting for more, so that a program can hold a dialogue.
-    while read_available_lines(&mut input, &mut chunk)
-        .map_err(|error| Diagnostic::error(format!("cannot read the questions: {error}")))?
-    {
+    while read_available_lines(&mut input, &mut chunk).map_err(unreadable)? {
         let lines: Vec<&[u8]> = chunk.split_inclusive(|&byte| byte == b'\n').collect();
-        let answers: Vec<Vec<u8>> = lines
-            .par_chunks(LINES_PER_TASK)
-            .map(|lines| answer_all(scope, lines))
-            .collect();
-        if let Err(error) = stdout.write_all(&answers.concat()) {
+        let tasks = lines.par_chunks(LINES_PER_TASK);
+        let replies: String = tasks.map(|lines| answer_all(scope, notes, lines)).collect();
+        if let Err(error) = stdout.write_all(replies.as_bytes()) {
             return output::written(Err(error));
         }
     }
     Ok(())
 }
 
+fn unreadable(error: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read the questions: {error}"))
+}
+
+/// Fills `chunk` with whole lines. Returns false at the end of the input.
 fn read_available_lines(input: &mut impl BufRead, chunk: &mut Vec<u8>) -> io::Result<bool> {
     chunk.clear();
     chunk.extend_from_slice(input.fill_buf()?);
@@ -64,83 +68,81 @@ fn read_available_lines(input: &mut impl BufRead, chunk: &mut Vec<u8>) -> io::Re
     Ok(!chunk.is_empty())
 }
 
-fn answer_all(scope: &Scope, lines: &[&[u8]]) -> Vec<u8> {
-    let mut answers = Vec::with_capacity(lines.len() * 24);
+fn answer_all(scope: &Scope, notes: &Notes, lines: &[&[u8]]) -> String {
+    let mut replies = String::with_capacity(lines.len() * 24);
     for line in lines {
-        if let Err(problem) = answer(scope, line, &mut answers) {
-            let message = [&problem.message]
-                .into_iter()
-                .chain(&problem.help)
-                .cloned()
-                .collect::<Vec<_>>()
-                .join("; ");
-            answers.extend_from_slice(json::to_line(&json!({ "error": message })).as_bytes());
+        if let Err(problem) = answer(scope, notes, line, &mut replies) {
+            let mut message = problem.message.clone();
+            problem
+                .help
+                .iter()
+                .for_each(|help| message.extend(["; ", help]));
+            replies.push_str(&json::to_line(&json!({ "error": message })));
         }
-        answers.push(b'\n');
+        replies.push('\n');
     }
-    answers
+    replies
 }
 
-fn answer(scope: &Scope, line: &[u8], answers: &mut Vec<u8>) -> Result<()> {
+fn answer(scope: &Scope, notes: &Notes, line: &[u8], replies: &mut String) -> Result<()> {
     let text = std::str::from_utf8(line).map_err(|_| Diagnostic::error("the line is not UTF-8"))?;
-    let line: Line = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    let line: BatchLine = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| Diagnostic::from_serde(&error.to_string()))?;
-    let attrs: Vec<(Name, Words)> = line
+    let attrs = line
         .attrs
         .0
         .into_iter()
-        .map(|(name, value)| (name, value.0))
-        .collect();
+        .map(|(name, value)| (name, value.0));
     let question = Question {
         name: &line.op,
         device: &line.device,
-        attrs: &attrs,
+        attrs: &attrs.collect::<Vec<_>>(),
         opset: line.opset.or(scope.opset),
     };
-    json::answer(&query::answer(scope, &question)?.1, answers);
+    json::reply(&matrix::reply(scope, notes, &question)?, replies);
     Ok(())
 }
 
-impl<'de> Deserialize<'de> for Value {
+impl<'de> Deserialize<'de> for AttrValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ValueVisitor)
+        deserializer.deserialize_any(AttrValueVisitor)
     }
 }
 
-struct ValueVisitor;
+struct AttrValueVisitor;
 
-impl<'de> Visitor<'de> for ValueVisitor {
-    type Value = Value;
+impl<'de> Visitor<'de> for AttrValueVisitor {
+    type Value = AttrValue;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a string, a number, a boolean or a list of them")
     }
 
-    fn visit_str<E: de::Error>(self, word: &str) -> Result<Value, E> {
-        Ok(Value([word.into()].into()))
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<AttrValue, E> {
+        Ok(AttrValue([word.into()].into()))
     }
 
-    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<Value, E> {
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<AttrValue, E> {
         self.visit_str(&flag.to_string())
     }
 
-    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Value, E> {
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<AttrValue, E> {
         self.visit_str(&number.to_string())
     }
 
-    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Value, E> {
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<AttrValue, E> {
         self.visit_str(&number.to_string())
     }
 
-    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Value, E> {
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<AttrValue, E> {
         self.visit_str(&number.to_string())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<AttrValue, A::Error> {
         let mut words = Words::new();
-        while let Some(Value(more)) = items.next_element()? {
+        while let Some(AttrValue(more)) = items.next_element()? {
             words.extend(more);
         }
-        Ok(Value(words))
+        Ok(AttrValue(words))
     }
 }

@@ -1,16 +1,16 @@
 //! `diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Outcome, input, output};
-use crate::catalog::{NameKey, Release};
-use crate::compare::diff::{Diff, Filter};
-use crate::diagnostic::{Diagnostic, Report};
-use crate::preprocessor::data;
-use crate::render::{self, Assets, Links, json};
+use super::{Outcome, output};
+use crate::artifact::Artifact;
+use crate::catalog::{ArtifactFile, NameKey, Release};
+use crate::compare::Diff;
+use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::render::{self, Assets, Format, Links, json};
 
 const HELP: &str = "\
-The exit code is 1 if support was lost.
+The exit code is 1 unless all that was usable in OLD is shown to be as usable in NEW.
 
 Examples:
   mdbook-kernel-support diff tensorflow-2.20.0.json tensorflow-2.22.1.json
@@ -19,65 +19,68 @@ Examples:
 /// Compare two versions or builds: support gained, lost and changed
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-pub struct Args {
+pub struct DiffArgs {
     /// The earlier artifact
     old: PathBuf,
     /// The later artifact
     new: PathBuf,
     /// The form of the output; Markdown is cut to fit a pull request comment
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: DiffFormat,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+enum DiffFormat {
     #[default]
     Text,
     Markdown,
     Json,
 }
 
-impl Args {
-    pub fn run(self) -> Result<Outcome, Report> {
-        let files = data::releases(&input::named(&[self.new, self.old]))?;
-        let [new, old] = &Release::comparable(files.try_into().expect("two files were named"))?;
-        let dtypes = &new.dtypes;
-        comparable(old, new)?;
-        let diff = Diff::new(old, new, &dtypes, &Filter::ALL)?;
+impl DiffArgs {
+    /// Prints the changes. A loss is a finding.
+    pub fn run(&self) -> Result<Outcome, Report> {
+        let (old, new) = match rayon::join(|| load(&self.old), || load(&self.new)) {
+            (Ok(old), Ok(new)) => (old, new),
+            (old, new) => return Err(Report(old.err().into_iter().chain(new.err()).collect())),
+        };
+        check_same_framework(&old, &new)?;
+        let [new, old] = Release::comparable([new, old])?;
+        let diff = Diff::whole(&old, &new)?;
         output::print(&match self.format {
-            Format::Text => render::Format::Text.write(
+            DiffFormat::Text => Format::Text.write(
                 &render::changes(&diff, &Links::NONE),
                 &mut Assets::default(),
             ),
-            Format::Markdown => render::changes_for_comment(&diff),
-            Format::Json => json::to_line(&json::diff(&diff)),
+            DiffFormat::Markdown => render::changes_for_comment(&diff),
+            DiffFormat::Json => json::to_line(&json::diff(&diff)),
         })?;
         Ok(Outcome::fine_if(!diff.lost_support()))
     }
 }
 
 /// "No changes" must never mean that there was nothing to compare.
-fn comparable(old: &Release, new: &Release) -> Result<(), Diagnostic> {
-    let problem = if NameKey::new(&old.source().framework) != NameKey::new(&new.source().framework)
-    {
-        format!(
-            "`{}` describes {}, but `{}` describes {}",
-            old.path,
-            old.source().framework,
-            new.path,
-            new.source().framework
-        )
-    } else if let Some(empty) = [old, new].iter().find(|side| side.artifact.ops.is_empty()) {
-        format!("`{}` has no ops", empty.path)
-    } else if old
-        .artifact
-        .devices
-        .iter()
-        .all(|device| new.artifact.device(&device.id).is_none())
-    {
-        format!("`{}` and `{}` have no device in common", old.path, new.path)
-    } else {
+fn load(file: &Path) -> Result<ArtifactFile> {
+    let path = file.display().to_string();
+    let artifact = Artifact::load(file, &path)?;
+    if artifact.ops.is_empty() {
+        let problem = Diagnostic::error(format!("`{path}` has no ops"));
+        return Err(problem.help("check the export that made it"));
+    }
+    Ok(ArtifactFile { artifact, path })
+}
+
+fn check_same_framework(old: &ArtifactFile, new: &ArtifactFile) -> Result<()> {
+    let [old_key, new_key] = [old, new].map(|side| NameKey::new(&side.artifact.source.framework));
+    if old_key == new_key {
         return Ok(());
-    };
-    Err(Diagnostic::error(problem).help("`diff` compares two versions or builds of one framework"))
+    }
+    let [old, new] = [old, new].map(|side| {
+        format!(
+            "`{}` describes {}",
+            side.path, side.artifact.source.framework
+        )
+    });
+    let problem = Diagnostic::error(format!("{old}, but {new}"));
+    Err(problem.help("`diff` compares two versions or builds of one framework"))
 }

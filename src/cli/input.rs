@@ -17,7 +17,7 @@ pub struct Input {
 
 impl Input {
     /// Loads the data and says where it came from. The configuration is the book's, if there is one.
-    pub fn load(&self) -> Result<(Catalog, Config), Report> {
+    pub fn load(&self) -> Result<(crate::matrix::Data, Config), Report> {
         let (catalog, config, origin) = if !self.artifacts.is_empty() {
             let files = named(&self.artifacts);
             let origin = files
@@ -26,7 +26,7 @@ impl Input {
                 .collect::<Vec<_>>()
                 .join(", ");
             (
-                Catalog::new(data::releases(&files)?, &[])?,
+                Catalog::new(data::releases(&files)?, &[])?.into(),
                 Config::default(),
                 origin,
             )
@@ -39,7 +39,7 @@ impl Input {
                 path: data::BUNDLED.path.into(),
             };
             (
-                Catalog::new(vec![release], &[])?,
+                Catalog::new(vec![release], &[])?.into(),
                 Config::default(),
                 data::BUNDLED.path.to_owned(),
             )

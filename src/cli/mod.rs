@@ -42,7 +42,7 @@ enum Command {
     Show(show::ShowArgs),
     Query(query::QueryArgs),
     Check(check::Args),
-    Diff(diff::Args),
+    Diff(diff::DiffArgs),
     #[command(subcommand)]
     Export(export::Args),
     Scan(scan::Args),

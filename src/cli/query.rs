@@ -3,9 +3,10 @@
 use super::input::Input;
 use super::{Outcome, batch, output};
 use crate::artifact::{Name, Status};
-use crate::catalog::Filter;
+use crate::catalog::{Filter, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};
-use crate::lookup::query::{self, Answer, Question, Words};
+use crate::lookup::{Question, Words};
+use crate::matrix::{self, Reply};
 use crate::render::{self, Assets, Format};
 use crate::text::{listed, printable};
 use crate::word::Word;
@@ -16,7 +17,7 @@ Examples:
   mdbook-kernel-support query Add --device GPU T=int32
   mdbook-kernel-support query DepthToSpace --device CPU T=float32 data_format=NCHW
   mdbook-kernel-support query tf.nn.nce_loss --device GPU dtype=float32
-  echo '{"op": "Add", "device": "GPU", "attrs": {"T": "int32"}}' | mdbook-kernel-support query --batch"#;
+  echo '{"op": "NoOp", "device": "GPU"}' | mdbook-kernel-support query --batch"#;
 
 /// Answer whether one op runs on one device with given dtypes
 #[derive(clap::Args)]
@@ -36,11 +37,11 @@ pub struct QueryArgs {
     batch: bool,
     /// The opset to ask about [default: the op's newest]
     #[arg(long)]
-    opset: Option<u32>,
+    opset: Option<String>,
     /// The framework to ask about [default: the first]
     #[arg(long, value_name = "NAME")]
     framework: Option<String>,
-    /// The build to ask about [default: the first that has the device]
+    /// The build to ask about [default: all that have the device, which must agree]
     #[arg(long, value_name = "LABEL")]
     build: Option<String>,
     /// The version to ask about [default: the newest]
@@ -50,127 +51,128 @@ pub struct QueryArgs {
     input: Input,
 }
 
+/// The `ATTR=VALUE` arguments.
+struct Settings(Vec<(Name, Words)>);
+
 impl QueryArgs {
+    /// Answers the one question, or the batch.
     pub fn run(&self) -> Result<Outcome, Report> {
-        let mut attrs = self
-            .attrs
-            .iter()
-            .map(|attr| parse_attr(attr))
-            .collect::<Result<Vec<_>>>()?;
-        let (catalog, _) = self.input.load()?;
-        let scope = self
-            .filter(&mut attrs)?
-            .scope(&catalog)
-            .map_err(|flaw| flaw.problem)?;
-        let Some((name, device)) = self.name.as_deref().zip(self.device.as_deref()) else {
-            return Ok(batch::run(&scope).map(|()| Outcome::Fine)?);
+        let mut settings = Settings::parse(&self.attrs)?;
+        let filter = Filter {
+            framework: settings.take_one("framework", self.framework.as_deref())?,
+            builds: settings.take(&["builds", "build"], self.build.as_deref())?,
+            version: settings.take_one("version", self.version.as_deref())?,
+            opset: settings.take_one("opset", self.opset.as_deref())?,
+            ..Filter::default()
         };
-        let (release, answer) = query::answer(
-            &scope,
-            &Question {
-                name,
-                device,
-                attrs: &attrs,
-                opset: scope.opset,
-            },
-        )?;
-        output::print(&describe(&answer))?;
-        output::remark(&format!("The answer is for {}", release.source()));
+        let (data, _) = self.input.load()?;
+        let scope = filter.scope(&data.catalog).map_err(|flaw| flaw.problem)?;
+        let (Some(name), Some(device)) = (&self.name, &self.device) else {
+            batch::run(&scope, &data.notes)?;
+            return Ok(Outcome::Fine);
+        };
+        let question = Question {
+            name,
+            device,
+            attrs: &settings.0,
+            opset: scope.opset,
+        };
+        let reply = matrix::reply(&scope, &data.notes, &question)?;
+        output::print(&describe(&reply))?;
+        output::remark(&format!(
+            "The answer is for {}",
+            releases_asked(&scope, device)?
+        ));
         Ok(Outcome::fine_if(
-            answer.status().is_some_and(Status::is_usable),
+            reply.status().is_some_and(Status::is_usable),
         ))
     }
+}
 
-    /// Takes out of `attrs` the options that are written as they are for `show`.
-    fn filter(&self, attrs: &mut Vec<(Name, Words)>) -> Result<Filter> {
-        let opset = self.opset.map(|opset| opset.to_string());
-        Ok(Filter {
-            framework: one_value("framework", self.framework.as_deref(), attrs)?,
-            builds: take_values(&["builds", "build"], self.build.as_deref(), attrs)?,
-            version: one_value("version", self.version.as_deref(), attrs)?,
-            opset: one_value("opset", opset.as_deref(), attrs)?,
-            ..Filter::default()
-        })
+impl Settings {
+    fn parse(arguments: &[String]) -> Result<Self> {
+        let mut settings = Vec::new();
+        for argument in arguments {
+            let Some((name, value)) = argument.split_once('=') else {
+                let problem =
+                    Diagnostic::error(format!("`{argument}` is not of the form ATTR=VALUE"));
+                return Err(problem.help(format!("name the param, as in `T={argument}`")));
+            };
+            settings.push((name.trim().into(), words(value.trim())));
+        }
+        Ok(Self(settings))
+    }
+
+    /// Takes out an option that is written as it is for `show`, unless its `flag` gave it.
+    fn take(&mut self, keys: &[&str], flag: Option<&str>) -> Result<Vec<Word>> {
+        let mut given: Vec<Words> = flag.iter().map(|&flag| [flag.into()].into()).collect();
+        let options = self
+            .0
+            .extract_if(.., |(name, _)| keys.contains(&name.as_str()));
+        given.extend(options.map(|(_, values)| values));
+        if given.len() > 1 {
+            return Err(Diagnostic::error(format!("`{}` is given twice", keys[0])));
+        }
+        Ok(given
+            .iter()
+            .flatten()
+            .map(|value| Word::unplaced(value))
+            .collect())
+    }
+
+    fn take_one(&mut self, key: &str, flag: Option<&str>) -> Result<Option<Word>> {
+        let mut values = self.take(&[key], flag)?;
+        if values.len() > 1 {
+            return Err(Diagnostic::error(format!("`{key}` takes one value")));
+        }
+        Ok(values.pop())
     }
 }
 
-/// The values of an option: those of its `flag`, or of the attribute with one of its `keys`.
-fn take_values(
-    keys: &[&str],
-    flag: Option<&str>,
-    attrs: &mut Vec<(Name, Words)>,
-) -> Result<Vec<Word>> {
-    let mut given: Vec<Words> = flag.iter().map(|&flag| [flag.into()].into()).collect();
-    let options = attrs.extract_if(.., |(name, _)| keys.contains(&name.as_str()));
-    given.extend(options.map(|(_, values)| values));
-    if given.len() > 1 {
-        return Err(Diagnostic::error(format!("`{}` is given twice", keys[0])));
-    }
-    Ok(given
-        .iter()
-        .flatten()
-        .map(|value| Word::unplaced(value))
-        .collect())
-}
-
-fn one_value(
-    key: &str,
-    flag: Option<&str>,
-    attrs: &mut Vec<(Name, Words)>,
-) -> Result<Option<Word>> {
-    let mut values = take_values(&[key], flag, attrs)?;
-    if values.len() > 1 {
-        return Err(Diagnostic::error(format!("`{key}` takes one value")));
-    }
-    Ok(values.pop())
-}
-
-fn parse_attr(attr: &str) -> Result<(Name, Words)> {
-    let problem = || {
-        Diagnostic::error(format!("`{attr}` is not of the form ATTR=VALUE"))
-            .help(format!("name the param, as in `T={attr}`"))
-    };
-    let (name, value) = attr.split_once('=').ok_or_else(problem)?;
-    let words = match value.trim() {
+fn words(value: &str) -> Words {
+    match value {
         "[]" => Words::new(),
         // The comma is part of a dtype such as `map(int64,string)`.
         one if one.contains('(') => [one.into()].into(),
-        list => list
-            .trim_matches(['[', ']'])
-            .split(',')
-            .map(|word| word.trim().into())
-            .collect(),
-    };
-    Ok((name.trim().into(), words))
+        list => {
+            let items = list.trim_matches(['[', ']']).split(',');
+            items.map(|item| item.trim().into()).collect()
+        }
+    }
 }
 
-fn describe(answer: &Answer) -> String {
-    let (cell, kernel, assumed) = match answer {
-        Answer::Invalid(reason) => return format!("invalid\n{}", printable(reason)),
-        Answer::Valid {
+fn releases_asked(scope: &Scope, device: &str) -> Result<String> {
+    let columns = scope.columns_of(&scope.device(device)?.id);
+    let sources: Vec<String> = columns
+        .map(|column| column.release.source().to_string())
+        .collect();
+    Ok(sources.join("; "))
+}
+
+fn describe(reply: &Reply) -> String {
+    let mut lines = vec![reply.word().to_owned()];
+    match reply {
+        Reply::Invalid(reason) => lines.push(printable(reason).into_owned()),
+        Reply::Valid {
             cell,
-            kernel,
+            host_memory,
             assumed,
-        } => (cell, kernel, assumed),
-    };
-    let mut lines = vec![
-        cell.status.name().to_owned(),
-        Format::Text.write(&render::explain(cell), &mut Assets::default()),
-    ];
-    let on_host = kernel
-        .map(|kernel| &kernel.host_memory)
-        .filter(|arguments| !arguments.is_empty());
-    lines.extend(on_host.map(|arguments| {
-        printable(&format!("In host memory: {}.", listed(arguments, "and"))).into_owned()
-    }));
-    let defaults = assumed.iter().filter_map(|param| {
-        Some(format!(
-            "With the default {}={}.",
-            param.name,
-            param.default.as_ref()?
-        ))
-    });
-    lines.extend(defaults.map(|line| printable(&line).into_owned()));
+        } => {
+            lines.push(Format::Text.write(&render::explain(cell), &mut Assets::default()));
+            if !host_memory.is_empty() {
+                let arguments = listed(*host_memory, "and");
+                lines.push(format!("In host memory: {}.", printable(&arguments)));
+            }
+            for param in assumed {
+                let default = format!(
+                    "{}={}",
+                    param.name,
+                    param.default.as_deref().unwrap_or_default()
+                );
+                lines.push(format!("With the default {}.", printable(&default)));
+            }
+        }
+    }
     lines.retain(|line| !line.is_empty());
     lines.join("\n")
 }

@@ -45,8 +45,8 @@ impl ShowArgs {
     /// Prints the tables, the overview or the changes.
     pub fn run(&self) -> Result<Outcome, Report> {
         let request = Request::from_arguments(&self.arguments).map_err(|flaw| flaw.problem)?;
-        let (catalog, config) = self.input.load()?;
-        let selection = Selection::new(&catalog, &request, &config.devices).map_err(report)?;
+        let (data, config) = self.input.load()?;
+        let selection = Selection::new(&data, &request, &config.devices).map_err(report)?;
         let links = Links {
             source: config.source_url.as_deref(),
             ..Links::NONE
@@ -84,10 +84,8 @@ fn json_lines(selection: &Selection) -> Result<String> {
         }
     } else {
         for id in &selection.ids {
-            lines.push(json::to_line(&json::table(
-                &selection.table(id)?,
-                &selection.scope,
-            )));
+            let objects = json::table(&selection.table(id)?, &selection.scope);
+            lines.extend(objects.iter().map(json::to_line));
         }
     }
     Ok(lines.join("\n"))

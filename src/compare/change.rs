@@ -1,138 +1,141 @@
-//! When two verdicts differ in meaning. History and `diff` both ask this.
-
-use std::cmp::Ordering;
+//! How a new answer stands to an old one.
+//!
+//! The rule fails closed: what was usable and is no longer shown to be as usable is lost.
 
 use serde::Serialize;
 
-use crate::artifact::{Name, Op, Scalar, Status};
-use crate::lookup::verdict::{Attrs, Verdict};
-use crate::text::distinct;
-
-/// The most combinations of attribute values by which two conditions are compared.
-pub const MAX_ASSIGNMENTS: usize = 256;
+use crate::artifact::{Map, Name, Status};
+use crate::lookup::{Answer, Budget, Ruling, Step, Trace, Verdict};
 
 /// Ordered by how much a reader needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Change {
     Lost,
     Gained,
-    /// Another state that is neither better nor worse.
+    /// The new side knows what the old one did not, so the support itself may be as it was.
+    NewlyKnown,
+    /// Neither better nor worse.
     Changed,
 }
 
-impl Change {
-    /// `settled` are attributes whose values are not in question: see [`settled_attrs`].
-    pub fn between(old: &Verdict, new: &Verdict, settled: &Attrs) -> Option<Self> {
-        if old.cases.is_empty() && new.cases.is_empty() {
-            return Self::between_states(old, new);
-        }
+/// A change, and the statuses on its two sides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Transition {
+    pub change: Change,
+    pub from: Status,
+    pub to: Status,
+}
 
-        let (old, new) = (&old.given(settled), &new.given(settled));
-        match assignments(old, new) {
-            Some(all) => all
-                .iter()
-                .filter_map(|attrs| Self::between_states(&old.given(attrs), &new.given(attrs)))
-                .min(),
-            None => Self::between_states(old, new).or_else(|| {
-                let conditions = |verdict: &Verdict| {
-                    verdict
-                        .cases
-                        .iter()
-                        .map(|case| (case.when.clone(), case.status))
-                        .collect::<Vec<_>>()
-                };
-                (conditions(old) != conditions(new)).then_some(Self::Changed)
-            }),
-        }
-    }
-
-    fn between_states(old: &Verdict, new: &Verdict) -> Option<Self> {
-        let only_more_evidence = |tried: &Verdict, other: &Verdict| {
-            tried.status() == Status::Refused
-                && tried.probed
-                && other.status().has_kernel()
-                && !other.probed
+impl Transition {
+    /// `None` if nothing changed. `settled` has the attributes whose values are not in question.
+    pub fn between(
+        old: &Answer,
+        new: &Answer,
+        settled: &Map<Name>,
+        budget: &mut Budget,
+    ) -> Option<Self> {
+        let (from, to) = (old.status(), new.status());
+        let change = match (old, new) {
+            (Answer::Op(old), Answer::Op(new)) => between_verdicts(old, new, settled, budget),
+            (Answer::Op(old), _) => between_verdicts(old, &Verdict::plain(to), settled, budget),
+            (_, Answer::Op(new)) => between_verdicts(&Verdict::plain(from), new, settled, budget),
+            (Answer::Function(old), Answer::Function(new)) => between_traces(old, new, budget),
+            _ => between_rulings(Ruling::plain(from), Ruling::plain(to)),
         };
-        if only_more_evidence(old, new) || only_more_evidence(new, old) {
-            return None;
-        }
-        let (old, new) = (old.status(), new.status());
-        match rank(old)?.cmp(&rank(new)?) {
-            Ordering::Less => Some(Self::Gained),
-            Ordering::Greater => Some(Self::Lost),
-            Ordering::Equal => (old != new && old != Status::Generic && new != Status::Generic)
-                .then_some(Self::Changed),
-        }
+        change.map(|change| Self { change, from, to })
     }
 }
 
-/// The attributes that only one of two definitions has, at their defaults. Before an op had an
-/// attribute, it behaved as the default does, so a condition on it takes nothing away.
-pub fn settled_attrs(a: Option<&Op>, b: Option<&Op>) -> Vec<(Name, Name)> {
-    let Some((a, b)) = a.zip(b) else {
-        return Vec::new();
-    };
-    let unshared = a
-        .attrs
-        .iter()
-        .chain(b.attrs.iter())
-        .filter(|(name, _)| a.attrs.get(name).is_none() || b.attrs.get(name).is_none());
-    unshared
-        .filter_map(|(name, default)| Some((name.clone(), default.as_ref()?.text())))
-        .collect()
-}
-
-/// `generic` is `yes` that has not been probed, and `unknown` compares with nothing.
-fn rank(status: Status) -> Option<u8> {
-    match status {
-        Status::Yes | Status::Generic => Some(3),
-        Status::Conditional => Some(2),
-        Status::Host | Status::Indirect => Some(1),
-        Status::Refused | Status::No => Some(0),
-        Status::Unknown => None,
+/// The rule itself.
+fn between_rulings(old: Ruling, new: Ruling) -> Option<Change> {
+    if is_first_refusal(old, new) {
+        return Some(Change::NewlyKnown);
+    }
+    match (old.status, new.status) {
+        (from, to) if from.is_usable() && to.is_worse_than(from) => Some(Change::Lost),
+        (Status::Unknown, to) if to.is_usable() => Some(Change::NewlyKnown),
+        (Status::Unknown, _) | (_, Status::Unknown) => None,
+        // Not trying again has not mended it.
+        _ if is_first_refusal(new, old) => None,
+        (from, to) if from.is_worse_than(to) => Some(Change::Gained),
+        // `generic` is a `yes` that nothing has run.
+        (Status::Yes | Status::Generic, _) => None,
+        // A condition in words may have been narrowed or only reworded.
+        (Status::Conditional, _) if old.note != new.note => Some(Change::Changed),
+        (from, to) => (from != to).then_some(Change::Changed),
     }
 }
 
-/// Every combination of the values that the conditions name, and one that they do not.
-fn assignments(old: &Verdict, new: &Verdict) -> Option<Vec<Vec<(Name, Name)>>> {
-    let conditions = || {
-        old.cases
-            .iter()
-            .chain(&new.cases)
-            .flat_map(|case| case.when.iter())
-    };
-    if conditions().map(|(_, values)| values.len()).sum::<usize>() > 4 * MAX_ASSIGNMENTS {
+/// Whether a probe saw `later` fail where `earlier` was taken to be usable without being run.
+fn is_first_refusal(earlier: Ruling, later: Ruling) -> bool {
+    earlier.status.is_usable() && !earlier.probed && later.status == Status::Refused && later.probed
+}
+
+/// The gravest change that any values of the other attributes get.
+fn between_verdicts(
+    old: &Verdict,
+    new: &Verdict,
+    settled: &Map<Name>,
+    budget: &mut Budget,
+) -> Option<Change> {
+    if old.cases.is_empty() && new.cases.is_empty() {
+        return between_rulings(old.otherwise, new.otherwise);
+    }
+    if old == new {
         return None;
     }
-    let mut all = vec![Vec::new()];
-    for name in distinct(conditions().map(|(name, _)| name)) {
-        let named = || {
-            conditions()
-                .filter(|(other, _)| other == name)
-                .flat_map(|(_, values)| values)
-        };
-        let others: &[&str] = if named().all(|value| matches!(value, Scalar::Boolean(_))) {
-            &["true", "false"]
-        } else {
-            &["\0other"]
-        };
-        let values = distinct(
-            named()
-                .map(Scalar::text)
-                .chain(others.iter().map(|&other| other.into())),
-        );
-        if all.len() * values.len() > MAX_ASSIGNMENTS {
-            return None;
-        }
-        all = all
-            .iter()
-            .flat_map(|attrs| {
-                values
-                    .iter()
-                    .map(move |value| [&attrs[..], &[(name.clone(), value.clone())]].concat())
-            })
-            .collect();
+    let Ok(pairs) = old.beside(new, settled, budget) else {
+        return Some(Change::Lost);
+    };
+    pairs
+        .into_iter()
+        .filter_map(|[old, new]| between_rulings(old, new))
+        .min()
+}
+
+/// A function is as good as its worst step, leaving aside steps that only one side has run.
+fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Change> {
+    let (old_status, new_status) = (old.status(), new.status());
+    let change = between_rulings(Ruling::plain(old_status), Ruling::plain(new_status));
+    match change {
+        Some(Change::Lost) if is_explained_by_probes(old, new, budget) => Some(Change::NewlyKnown),
+        Some(Change::Gained) if is_explained_by_probes(new, old, budget) => None,
+        None if new_status == Status::Conditional => between_conditions(old, new, budget),
+        _ => change,
     }
-    Some(all)
+}
+
+/// Whether every step that makes `worse` so is in `better` too, where it was never run.
+fn is_explained_by_probes(better: &Trace, worse: &Trace, budget: &mut Budget) -> bool {
+    let before = better.status();
+    let mut culprits = worse
+        .steps
+        .iter()
+        .filter(|step| step.status().is_worse_than(before));
+    before.is_usable()
+        && culprits.all(|step| between_steps(better, step, budget) == Some(Change::NewlyKnown))
+}
+
+/// Compares two traces that are both conditional. A further or narrower condition is a loss.
+fn between_conditions(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Change> {
+    let conditional = new
+        .steps
+        .iter()
+        .filter(|step| step.status() == Status::Conditional);
+    conditional
+        .filter_map(|step| between_steps(old, step, budget))
+        .min()
+}
+
+/// Compares `step` with the same use of the same op in `old`, or else with not needing the op.
+fn between_steps(old: &Trace, step: &Step, budget: &mut Budget) -> Option<Change> {
+    let Some(twin) = old
+        .steps
+        .iter()
+        .find(|twin| twin.used.is_same_call(step.used, &old.dtype))
+    else {
+        return Some(Change::Lost);
+    };
+    between_verdicts(&twin.verdict, &step.verdict, &Map::default(), budget)
 }

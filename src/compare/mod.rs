@@ -1,6 +1,17 @@
 //! Better, worse or the same: the one rule behind `diff`, "since" and release notes.
 
-pub mod change;
-pub mod diff;
+mod change;
+mod departure;
+mod diff;
+mod entry;
+mod history;
+mod lists;
+mod pair;
+#[cfg(test)]
+mod properties;
 
-pub use change::Change;
+pub use change::{Change, Transition};
+pub use departure::{Cause, Departure, departures};
+pub use diff::Diff;
+pub use entry::Entry;
+pub use history::{DatedAnswer, History, Since};

@@ -1,209 +1,106 @@
-//! A function's support: that of the worst op in its trace.
+//! Looks up a function: each op in its trace.
 
-use super::overlay::Axis;
-use super::partition::{Partition, Piece};
-use super::query::{self, Answer, Given};
+use super::answer::{Answer, Gap, Step, Trace};
+use super::axis::Axis;
+use super::combination::Combination;
+use super::omitted::{Omitted, settle_omitted};
+use super::op::OpLookup;
+use super::partition::Partition;
+use super::region::Piece;
 use super::verdict::Verdict;
 use crate::artifact::{Device, Function, Name, Status, Use};
-use crate::catalog::DtypeSet;
-use crate::catalog::{Column, Scope};
-use crate::catalog::{Framework, Release};
-use crate::diagnostic::Result;
-use crate::matrix::cell::{Cell, Remark, Since};
-use crate::text::distinct;
+use crate::catalog::{DtypeSet, Release};
 
-/// The name of a function's one param.
-pub const PARAM: &str = "dtype";
-
-/// The dtypes that the function was tried with, if `name` is a function.
-pub fn axis<'a>(scope: &Scope<'a>, name: &str) -> Option<Axis<'a>> {
-    let tried = |function: &Function| {
-        scope
-            .framework
-            .dtypes
-            .set(function.dtypes.iter().chain(&function.untraced))
-    };
-    let dtypes = scope
-        .releases()
-        .filter_map(|release| release.function(name))
-        .map(tried)
-        .reduce(|a, b| a | b)?;
-    Some(Axis {
-        name: PARAM,
-        dtypes,
-        any: false,
-        list: false,
-        default: None,
-    })
+/// A function on one device of one release.
+pub struct FunctionLookup<'a> {
+    pub release: &'a Release,
+    pub function: &'a Function,
+    pub device: &'a Device,
 }
 
-pub fn cells<'a>(
-    scope: &Scope<'a>,
-    columns: &[Column<'a>],
-    name: &str,
-    axis: &Axis,
-) -> Result<Partition<Vec<Cell<'a>>>> {
-    let mut partition = Partition {
-        outcomes: Vec::new(),
-        pieces: Vec::<Piece>::new(),
-    };
-    for (index, dtype) in axis
-        .dtypes
-        .indices()
-        .zip(scope.framework.dtypes.names(axis.dtypes))
-    {
-        let dated = |column: &Column<'a>| {
-            let cell_in = |release| cell(scope.framework, release, &column.device.id, name, dtype);
-            let now = cell_in(column.release)?;
-            let before = column
-                .earlier
-                .iter()
-                .map(|release| cell_in(release).map(|cell| verdict(&cell)))
-                .collect::<Result<Vec<_>>>()?;
-            Ok(Cell {
-                since: Since::find(column, &verdict(&now), &before, |_| Vec::new()),
-                ..now
-            })
+impl<'a> FunctionLookup<'a> {
+    /// The answer for one dtype.
+    pub fn answer(&self, dtype: &Name) -> Answer<'a> {
+        if self.function.untraced.contains(dtype) {
+            return Answer::Gap(Gap::Untraced);
+        }
+        if !self.function.dtypes.contains(dtype) {
+            return Answer::Gap(Gap::Uncovered);
+        }
+        let steps = self
+            .function
+            .uses
+            .iter()
+            .filter_map(|used| self.step(used, dtype));
+        Answer::Function(Trace {
+            dtype: dtype.clone(),
+            steps: steps.collect(),
+        })
+    }
+
+    /// The answer for each dtype on the function's own axis.
+    pub fn answers(&self, axes: &[Axis]) -> Partition<Answer<'a>> {
+        let space = Axis::space(axes);
+        let Some(own) = axes.iter().position(|axis| axis.name == Function::PARAM) else {
+            return Partition::uniform(&space, Answer::Gap(Gap::Uncovered));
         };
-        let cells = columns.iter().map(dated).collect::<Result<Vec<_>>>()?;
-        match partition.outcomes.iter().position(|known| *known == cells) {
-            Some(outcome) => partition.pieces[outcome].region[0] |= DtypeSet::single(index),
-            None => {
-                partition.pieces.push(Piece {
-                    region: [DtypeSet::single(index)].into_iter().collect(),
-                    outcome: partition.outcomes.len(),
-                });
-                partition.outcomes.push(cells);
+        let (mut outcomes, mut pieces) = (Vec::new(), Vec::new());
+        for (outcome, index) in space[own].indices().enumerate() {
+            let mut region = space.clone();
+            region[own] = DtypeSet::single(index);
+            pieces.push(Piece { region, outcome });
+            outcomes.push(self.answer(&self.release.dtypes.all()[index]));
+        }
+        Partition { outcomes, pieces }
+    }
+
+    /// `None` if the trace for `dtype` does not have this use.
+    fn step(&self, used: &'a Use, dtype: &Name) -> Option<Step<'a>> {
+        let op = self.release.op(&used.op, None)?;
+        let lookup = OpLookup {
+            release: self.release,
+            op,
+            device: self.device,
+        };
+        let verdict = match &used.only {
+            Some(only) if !only.contains(dtype) => {
+                // A misspelt dtype there may have been meant as this one.
+                only.iter().find(|name| !self.release.knows_dtype(name))?;
+                None
             }
-        }
-    }
-    Ok(partition)
-}
-
-/// A refusal may be only what a probe found, which an older artifact's silence does not contradict.
-fn verdict<'a>(cell: &Cell) -> Verdict<'a> {
-    Verdict {
-        probed: cell.status == Status::Refused,
-        ..Verdict::plain(cell.status)
+            _ => verdict_of(&lookup, Combination::of_use(op, used, dtype)),
+        };
+        Some(Step {
+            used,
+            verdict: verdict.unwrap_or(Verdict::plain(Status::Unknown)),
+            is_source: op.inputs.is_empty() && !op.outputs.is_empty(),
+        })
     }
 }
 
-pub fn cell<'a>(
-    framework: &'a Framework,
-    release: &'a Release,
-    device: &str,
-    name: &str,
-    dtype: &Name,
-) -> Result<Cell<'a>> {
-    let (Some(function), Some(device)) = (release.function(name), release.artifact.device(device))
-    else {
-        return Ok(Cell::remarking(Status::Unknown, Remark::Absent));
-    };
-    if function.untraced.contains(dtype) {
-        return Ok(Cell::remarking(Status::Unknown, Remark::Untraced));
-    } else if !function.dtypes.contains(dtype) {
-        return Ok(Cell::new(&Verdict::plain(Status::Unknown)));
+/// `None` if the use has a misspelt dtype, or leaves out a param that matters.
+fn verdict_of<'a>(lookup: &OpLookup<'a>, given: Combination<'a>) -> Option<Verdict<'a>> {
+    let mut dtypes = given.bindings.iter().flat_map(|binding| &binding.dtypes);
+    if !dtypes.all(|dtype| lookup.release.knows_dtype(dtype)) {
+        return None;
     }
-    let uses = function
-        .uses
-        .iter()
-        .filter(|used| used.only.as_ref().is_none_or(|only| only.contains(dtype)));
-    let statuses = uses
-        .map(|used| Ok((status(framework, release, device, used, dtype)?, &used.op)))
-        .collect::<Result<Vec<_>>>()?;
-    let mut cell = Cell::new(&Verdict::plain(
-        statuses
-            .iter()
-            .map(|(status, _)| *status)
-            .max()
-            .unwrap_or(Status::Yes),
-    ));
-    // Every op that stops the function is named; a lesser flaw only if nothing is worse.
-    for status in Status::ALL
-        .into_iter()
-        .rev()
-        .filter(|&status| status != Status::Yes && (status == cell.status || !status.is_usable()))
-    {
-        let ids = distinct(
-            statuses
-                .iter()
-                .filter(|(own, _)| *own == status)
-                .map(|(_, id)| *id),
-        );
-        let fallback = device
-            .fallback
-            .as_ref()
-            .and_then(|id| release.artifact.device(id))
-            .filter(|_| status == Status::No);
-        let fallback = fallback.map(|device| (release.source().framework.as_str(), device.label()));
-        cell.remarks
-            .extend((!ids.is_empty()).then_some(Remark::Ops {
-                status,
-                ids,
-                fallback,
-            }));
+    if given.bindings.len() == lookup.op.params.len() {
+        return Some(as_verdict(lookup.answer(&given)));
     }
-    let about_dtype = |note: &&crate::matrix::notes::Note| {
-        note.types
-            .get(PARAM)
-            .is_none_or(|dtypes| dtypes.contains(dtype))
-    };
-    cell.annotate(
-        framework
-            .notes_on(name)
-            .iter()
-            .filter(about_dtype)
-            .filter(|note| note.applies_to(release, device, None)),
-    );
-    Ok(cell)
+    let settled = settle_omitted(lookup.release, lookup.op, given, |axes, given| {
+        Ok(lookup
+            .answers(axes, given)?
+            .map(|answer| as_verdict(answer).outline()))
+    });
+    match settled.ok()? {
+        Omitted::Settled { outcome, .. } => Some(outcome),
+        Omitted::DependsOn(_) => None,
+    }
 }
 
-fn status(
-    framework: &Framework,
-    release: &Release,
-    device: &Device,
-    used: &Use,
-    dtype: &Name,
-) -> Result<Status> {
-    let Some(op) = release.op(&used.op, None) else {
-        return Ok(Status::Unknown);
-    };
-    let concrete = |name: &Name| {
-        if name == Use::TRACED_DTYPE {
-            dtype.clone()
-        } else {
-            name.clone()
-        }
-    };
-    let given = Given {
-        types: used
-            .types
-            .iter()
-            .filter_map(|(param, names)| {
-                Some((op.param(param)?, names.iter().map(concrete).collect()))
-            })
-            .collect(),
-        attrs: used
-            .attrs
-            .iter()
-            .map(|(name, value)| (name.clone(), value.text()))
-            .collect(),
-        opset: None,
-    };
-    Ok(
-        match query::answer_op(framework, release, device, &used.op, op, given)? {
-            Answer::Invalid(_) => Status::No,
-            Answer::Valid { cell, .. } => match cell.status {
-                // Frameworks keep shapes on the host on purpose, and the data does not follow them.
-                Status::Host if used.auxiliary => Status::Yes,
-                // An op without inputs, such as a constant, has no data to refuse.
-                Status::Generic
-                    if used.auxiliary || (op.inputs.is_empty() && !op.outputs.is_empty()) =>
-                {
-                    Status::Yes
-                }
-                status => status,
-            },
-        },
-    )
+fn as_verdict(answer: Answer) -> Verdict {
+    match answer {
+        Answer::Op(verdict) => verdict,
+        other => Verdict::plain(other.status()),
+    }
 }

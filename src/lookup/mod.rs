@@ -1,10 +1,31 @@
 //! What an artifact answers, for one combination of dtypes or for all of them.
 
+mod answer;
 pub mod audit;
-pub mod function;
-pub mod overlay;
-pub mod partition;
-pub mod query;
-pub mod verdict;
+mod axis;
+mod budget;
+mod combination;
+mod compact;
+mod conditions;
+mod definition;
+mod diagram;
+mod function;
+mod omitted;
+mod op;
+mod partition;
+mod question;
+mod region;
+mod verdict;
 
-pub use overlay::Axis;
+pub use answer::{Answer, Gap, Step, Trace};
+pub use axis::Axis;
+pub use budget::{Budget, TooComplex};
+pub use combination::{Combination, Words};
+pub use compact::compact;
+pub use definition::{Definition, Subject};
+pub use diagram::Rule;
+pub use omitted::{Omitted, settle_omitted};
+pub use partition::Partition;
+pub use question::Question;
+pub use region::{Piece, Region, varies};
+pub use verdict::{Case, Ruling, Verdict};

@@ -1,121 +1,161 @@
 //! The artifact's one rule: the first kernel that matches decides.
 
-use crate::artifact::{Kernel, Map, Name, Scalar, Status};
+use super::budget::{Budget, TooComplex};
+use super::conditions::{When, first_to_hold, holds};
+use crate::artifact::{Kernel, Map, Name, Status};
 
-/// Keeps the search for a hidden condition from growing with the square of their number.
-const MAX_CASES_COMPARED: usize = 16;
-
-/// Values for attributes that are not types.
-pub type Attrs = [(Name, Name)];
-
-/// What one release says about one combination of dtypes on one device.
-#[derive(Debug, Clone)]
+/// What an op's kernels say about one combination of dtypes on one device.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Verdict<'a> {
-    /// The kernels that come first but match only for some values of other attributes.
-    pub cases: Vec<&'a Kernel>,
-    /// The kernel that decides otherwise.
-    pub kernel: Option<&'a Kernel>,
-    pub otherwise: Status,
-    /// Whether `otherwise` was seen by running.
+    /// The kernels that come first, but match only for some values of other attributes.
+    pub cases: Vec<Case<'a>>,
+    pub otherwise: Ruling<'a>,
+}
+
+/// A ruling, and the values of other attributes that it is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Case<'a> {
+    pub when: &'a When,
+    pub ruling: Ruling<'a>,
+}
+
+/// What one kernel says, or the lack of one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ruling<'a> {
+    pub status: Status,
+    /// Whether the status was seen by running.
     pub probed: bool,
+    pub note: Option<&'a str>,
+    pub host_memory: &'a [Name],
 }
 
 impl<'a> Verdict<'a> {
+    /// A status that rests on no kernel.
     pub fn plain(status: Status) -> Self {
         Self {
             cases: Vec::new(),
-            kernel: None,
-            otherwise: status,
-            probed: false,
+            otherwise: Ruling::plain(status),
         }
     }
 
-    /// Decides among the kernels whose dtypes match, in their order.
-    pub fn decide(
+    /// Decides among the kernels whose dtypes match. `unmatched` is the status if none does.
+    pub fn first_match(
         kernels: impl IntoIterator<Item = &'a Kernel>,
-        attrs: &Attrs,
+        attrs: &Map<Name>,
         unmatched: Status,
+        budget: &mut Budget,
     ) -> Self {
         let mut verdict = Self::plain(unmatched);
         for kernel in kernels {
-            match holds(&kernel.when, attrs) {
+            let (when, ruling) = (&kernel.when, Ruling::of(kernel));
+            match holds(when, attrs) {
                 Some(true) => {
-                    verdict = Self {
-                        kernel: Some(kernel),
-                        otherwise: kernel.status,
-                        probed: kernel.probed,
-                        ..verdict
-                    };
+                    verdict.otherwise = ruling;
                     break;
                 }
                 Some(false) => {}
-                None if verdict
-                    .cases
-                    .iter()
-                    .take(MAX_CASES_COMPARED)
-                    .any(|earlier| covers(&earlier.when, &kernel.when)) => {}
-                None => verdict.cases.push(kernel),
+                None => verdict.cases.push(Case { when, ruling }),
             }
         }
-        while verdict
-            .cases
-            .last()
-            .is_some_and(|case| case.status == verdict.otherwise)
-        {
-            verdict.cases.pop();
+        if !verdict.cases.is_empty() {
+            verdict.drop_unreachable(attrs, budget);
         }
         verdict
     }
 
-    pub fn status(&self) -> Status {
-        let best = self
+    /// Keeps only what some call can get. Past the budget it keeps all, which is no less true.
+    fn drop_unreachable(&mut self, attrs: &Map<Name>, budget: &mut Budget) {
+        let Ok(ways) = first_to_hold(&[self.conditions()], attrs, budget) else {
+            return;
+        };
+        let mut reached: Vec<usize> = ways.iter().filter_map(|way| way[0]).collect();
+        let is_exhaustive = reached.len() == ways.len();
+        reached.sort_unstable();
+        reached.dedup();
+        self.cases = reached.into_iter().map(|index| self.cases[index]).collect();
+        if let Some(last) = self.cases.pop_if(|_| is_exhaustive) {
+            self.otherwise = last.ruling;
+        }
+    }
+
+    /// The cases that make a difference to the status.
+    pub fn telling_cases(&self) -> &[Case<'a>] {
+        let last = self
             .cases
             .iter()
-            .map(|case| case.status)
-            .fold(self.otherwise, Status::min);
-        if self.cases.is_empty() {
-            self.otherwise
-        } else if best.is_usable() {
-            Status::Conditional
-        } else {
-            best
+            .rposition(|case| case.ruling.status != self.otherwise.status);
+        last.map_or(&[], |last| &self.cases[..=last])
+    }
+
+    /// `conditional` if it depends on other attributes, and some values of them are usable.
+    pub fn status(&self) -> Status {
+        let statuses = self.telling_cases().iter().map(|case| case.ruling.status);
+        match statuses.min().map(|best| best.min(self.otherwise.status)) {
+            None => self.otherwise.status,
+            Some(best) if best.is_usable() => Status::Conditional,
+            Some(best) => best,
         }
     }
 
-    /// The verdict once the other attributes are known.
-    pub fn given(&self, attrs: &Attrs) -> Self {
-        let decided = Self::decide(
-            self.cases.iter().copied().chain(self.kernel),
-            attrs,
-            self.otherwise,
-        );
+    /// The ruling of the first kernel that can match.
+    pub fn first_ruling(&self) -> Ruling<'a> {
+        self.cases
+            .first()
+            .map_or(self.otherwise, |case| case.ruling)
+    }
+
+    /// The statuses and their conditions alone.
+    pub fn outline(&self) -> Self {
+        let cases = self.telling_cases().iter().map(|case| Case {
+            when: case.when,
+            ruling: Ruling::plain(case.ruling.status),
+        });
         Self {
-            probed: decided.kernel.map_or(self.probed, |kernel| kernel.probed),
-            ..decided
+            cases: cases.collect(),
+            otherwise: Ruling::plain(self.otherwise.status),
         }
+    }
+
+    /// Every pair of rulings that one call with the given attributes can get from the two.
+    pub fn beside(
+        &self,
+        other: &Self,
+        attrs: &Map<Name>,
+        budget: &mut Budget,
+    ) -> Result<Vec<[Ruling<'a>; 2]>, TooComplex> {
+        let ways = first_to_hold(&[self.conditions(), other.conditions()], attrs, budget)?;
+        let pairs = ways
+            .iter()
+            .map(|way| [self.ruling(way[0]), other.ruling(way[1])]);
+        Ok(pairs.collect())
+    }
+
+    fn conditions(&self) -> Vec<&'a When> {
+        self.cases.iter().map(|case| case.when).collect()
+    }
+
+    fn ruling(&self, case: Option<usize>) -> Ruling<'a> {
+        case.map_or(self.otherwise, |index| self.cases[index].ruling)
     }
 }
 
-/// Whether `outer` holds wherever `inner` does.
-fn covers(outer: &Map<Vec<Scalar>>, inner: &Map<Vec<Scalar>>) -> bool {
-    outer.iter().all(|(name, values)| {
-        inner
-            .get(name)
-            .is_some_and(|own| own.iter().all(|value| values.contains(value)))
-    })
-}
-
-/// Whether a condition holds, or `None` if that depends on an attribute that is not given.
-pub fn holds(when: &Map<Vec<Scalar>>, attrs: &Attrs) -> Option<bool> {
-    let mut answer = Some(true);
-    for (name, values) in when.iter() {
-        match attrs.iter().find(|(given, _)| given == name) {
-            Some((_, given)) if values.iter().all(|value| value.text() != *given) => {
-                return Some(false);
-            }
-            Some(_) => {}
-            None => answer = None,
+impl<'a> Ruling<'a> {
+    /// A status that rests on no kernel.
+    pub fn plain(status: Status) -> Self {
+        Self {
+            status,
+            probed: false,
+            note: None,
+            host_memory: &[],
         }
     }
-    answer
+
+    fn of(kernel: &'a Kernel) -> Self {
+        Self {
+            status: kernel.status,
+            probed: kernel.probed,
+            note: kernel.note.as_deref(),
+            host_memory: &kernel.host_memory,
+        }
+    }
 }

@@ -1,26 +1,17 @@
 //! One cell of a table: a status, since when it holds, and its footnotes.
 
-use super::notes::Note;
-use crate::artifact::{Map, Name, Scalar, Status};
+use crate::artifact::{Name, Status};
 use crate::catalog::Column;
-use crate::catalog::Release;
-use crate::compare::change::Change;
-use crate::lookup::verdict::Verdict;
+use crate::compare::Since;
+use crate::lookup::{Gap, Verdict};
+use crate::text::distinct;
 
+/// An answer as a reader gets it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Cell<'a> {
     pub status: Status,
     pub since: Option<Since<'a>>,
     pub remarks: Vec<Remark<'a>>,
-}
-
-/// The last change that the artifacts show.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Since<'a> {
-    /// The first version that has the present answer.
-    pub version: &'a str,
-    /// The better answer of the version before, if support was lost.
-    pub lost: Option<Status>,
 }
 
 /// Why a cell is as it is. Each becomes a footnote.
@@ -31,119 +22,107 @@ pub enum Remark<'a> {
     /// Markdown from the notes file.
     Note(&'a str),
     /// The status for some values of other attributes, and for the rest.
-    Condition {
-        cases: Vec<(&'a Map<Vec<Scalar>>, Status)>,
-        otherwise: Status,
-    },
+    Condition(Verdict<'a>),
     /// This build lacks the op or function that another has.
     Absent,
-    /// The ops that give a function its status, and where the framework may place them instead.
+    /// The op used to take these dtypes.
+    NoLongerAllowed,
+    /// This build has a kernel, but does not say for which dtypes.
+    DtypesUnstated,
+    /// The ops that give a function this status.
     Ops {
         status: Status,
         ids: Vec<&'a Name>,
-        fallback: Option<(&'a str, &'a str)>,
+        fallback: Option<Fallback<'a>>,
     },
     /// The function's example did not trace with this dtype.
     Untraced,
 }
 
+/// Where a framework may place a function's op that has no kernel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Fallback<'a> {
+    pub framework: &'a str,
+    pub device: &'a str,
+}
+
+/// One op of a function, and what it means for the function.
+pub struct Contribution<'a> {
+    pub op: &'a Name,
+    pub status: Status,
+}
+
 impl<'a> Cell<'a> {
-    pub fn new(verdict: &Verdict<'a>) -> Self {
-        let mut remarks = Vec::new();
-        if !verdict.cases.is_empty() {
-            let cases = verdict
-                .cases
-                .iter()
-                .map(|case| (&case.when, case.status))
-                .collect();
-            remarks.push(Remark::Condition {
-                cases,
-                otherwise: verdict.otherwise,
-            });
-        }
-        remarks.extend(
-            verdict
-                .cases
-                .iter()
-                .chain(&verdict.kernel)
-                .filter_map(|kernel| kernel.note.as_deref())
-                .map(Remark::Kernel),
-        );
-        remarks.dedup();
+    fn new(status: Status, remarks: Vec<Remark<'a>>) -> Self {
         Self {
-            status: verdict.status(),
+            status,
             since: None,
             remarks,
         }
     }
 
-    pub fn remarking(status: Status, remark: Remark<'a>) -> Self {
-        Self {
-            status,
-            since: None,
-            remarks: vec![remark],
+    /// The cell for what an op's kernels say.
+    pub fn of_verdict(verdict: &Verdict<'a>) -> Self {
+        let cases = verdict.telling_cases();
+        let mut remarks = Vec::new();
+        if !cases.is_empty() {
+            remarks.push(Remark::Condition(verdict.outline()));
         }
+        let rulings = cases
+            .iter()
+            .map(|case| case.ruling)
+            .chain([verdict.otherwise]);
+        remarks.extend(rulings.filter_map(|ruling| ruling.note).map(Remark::Kernel));
+        remarks.dedup();
+        Self::new(verdict.status(), remarks)
     }
 
-    pub fn annotate(&mut self, notes: impl Iterator<Item = &'a Note>) {
-        let registered = self.status;
-        for note in notes.filter(|note| note.covers(registered)) {
-            if let Some(status) = note.status.filter(|&status| status != self.status) {
-                // The history and the condition were about the status that this replaces.
-                (self.status, self.since) = (status, None);
-                self.remarks
-                    .retain(|remark| !matches!(remark, Remark::Condition { .. }));
+    /// The cell where there is no kernel to ask.
+    pub fn of_gap(gap: Gap) -> Self {
+        let remark = match gap {
+            Gap::Absent(_) => Some(Remark::Absent),
+            Gap::DtypesUnstated => Some(Remark::DtypesUnstated),
+            Gap::Untraced => Some(Remark::Untraced),
+            Gap::Forbidden | Gap::Uncovered => None,
+        };
+        Self::new(gap.status(), Vec::from_iter(remark))
+    }
+
+    /// A function's cell. Every op that stops it is named; a lesser flaw only if nothing is worse.
+    pub fn of_function(ops: &[Contribution<'a>], column: &Column<'a>) -> Self {
+        let worst = Status::worst(ops.iter().map(|op| op.status));
+        let mut remarks = Vec::new();
+        for status in Status::ALL.into_iter().rev() {
+            let is_told = status != Status::Yes && (status == worst || !status.is_usable());
+            let ids = ops
+                .iter()
+                .filter(|op| is_told && op.status == status)
+                .map(|op| op.op);
+            let ids = distinct(ids);
+            if !ids.is_empty() {
+                let fallback = Fallback::of(column).filter(|_| status == Status::No);
+                remarks.push(Remark::Ops {
+                    status,
+                    ids,
+                    fallback,
+                });
             }
-            self.remarks.push(Remark::Note(&note.text));
         }
+        Self::new(worst, remarks)
     }
 
+    /// The better status that the cell once had.
     pub fn lost(&self) -> Option<Status> {
         self.since?.lost
     }
 }
 
-impl<'a> Since<'a> {
-    /// Walks back through the verdicts `before`, oldest first, to the last version that answered otherwise.
-    /// `settled` gives the attributes that are not in question between `release` and an older one.
-    pub fn find(
-        column: &Column<'a>,
-        now: &Verdict,
-        before: &[Verdict],
-        settled: impl Fn(&Release) -> Vec<(Name, Name)>,
-    ) -> Option<Self> {
-        let mut version = column.release.version();
-        for (older, then) in column.earlier.iter().zip(before).rev() {
-            let has_conditions = !now.cases.is_empty() || !then.cases.is_empty();
-            match Change::between(
-                then,
-                now,
-                &if has_conditions {
-                    settled(older)
-                } else {
-                    Vec::new()
-                },
-            ) {
-                Some(Change::Gained) => {
-                    return Some(Self {
-                        version,
-                        lost: None,
-                    });
-                }
-                Some(Change::Lost) => {
-                    return Some(Self {
-                        version,
-                        lost: Some(then.status()),
-                    });
-                }
-                None if then.status() != Status::Unknown
-                    && then.status().is_usable() == now.status().is_usable() =>
-                {
-                    version = older.version()
-                }
-                _ => return None,
-            }
-        }
-        None
+impl<'a> Fallback<'a> {
+    fn of(column: &Column<'a>) -> Option<Self> {
+        let device = column.release.device(column.device.fallback.as_ref()?)?;
+        Some(Self {
+            framework: &column.release.source().framework,
+            device: device.label(),
+        })
     }
 }

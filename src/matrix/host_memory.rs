@@ -1,10 +1,9 @@
 //! Which arguments of an op stay in host memory.
 
-use crate::artifact::Name;
+use crate::artifact::{Name, Op};
 use crate::catalog::{Column, Scope};
 use crate::diagnostic::Result;
-use crate::lookup::overlay::{Axis, Overlay};
-use crate::lookup::partition::{Partition, Piece, compact};
+use crate::lookup::{Answer, Axis, Combination, Definition, Piece, TooComplex, compact};
 
 /// The arguments that one device keeps in host memory, and for which dtypes.
 pub struct HostMemory<'a> {
@@ -15,44 +14,52 @@ pub struct HostMemory<'a> {
     pub pieces: Vec<Piece>,
 }
 
+/// What each of the scope's columns keeps in host memory for the op `id`.
 pub fn host_memory<'a>(scope: &Scope<'a>, id: &str) -> Result<Vec<HostMemory<'a>>> {
     let mut found = Vec::new();
     for column in scope.columns() {
-        let Some(op) = column.release.op(id, scope.opset) else {
-            continue;
-        };
-        if op
-            .kernels
-            .iter()
-            .all(|kernel| kernel.device != column.device.id || kernel.host_memory.is_empty())
+        if let Some(op) = column.release.op(id, scope.opset)
+            && op
+                .kernels_on(&column.device.id)
+                .any(|kernel| !kernel.host_memory.is_empty())
         {
-            continue;
-        }
-        let axes = Axis::union([(column.release, op)].into_iter(), &scope.framework.dtypes);
-        let mut overlay = Overlay::new(id, &axes, &scope.framework.dtypes);
-        overlay.add_device(column.release, Some(op), &column.device.id);
-        let Partition { outcomes, pieces } = overlay.split(|verdicts, _| {
-            let kernel = verdicts[0].cases.first().copied().or(verdicts[0].kernel);
-            kernel
-                .filter(|kernel| kernel.status.is_usable())
-                .map(|kernel| kernel.host_memory.as_slice())
-        })?;
-        let varies = outcomes.iter().flatten().count() > 1;
-        for (outcome, arguments) in outcomes.iter().enumerate() {
-            if let Some(arguments) = arguments.filter(|arguments| !arguments.is_empty()) {
-                let own = pieces
-                    .iter()
-                    .filter(|piece| varies && piece.outcome == outcome)
-                    .cloned()
-                    .collect();
-                found.push(HostMemory {
-                    column,
-                    arguments,
-                    pieces: compact(&Axis::space(&axes), own),
-                    axes: axes.clone(),
-                });
-            }
+            found.extend(in_column(column, op).map_err(|error| error.about(id))?);
         }
     }
     Ok(found)
+}
+
+fn in_column<'a>(column: Column<'a>, op: &'a Op) -> Result<Vec<HostMemory<'a>>, TooComplex> {
+    let definition = Definition::of_op(column.release, op);
+    let axes = definition.axes();
+    let space = Axis::space(&axes);
+    let answers = definition.answers(&column.device.id, &axes, &Combination::default())?;
+    let lists = answers.map(arguments_on_host).joined(&space)?;
+    let is_uniform = lists.outcomes.iter().flatten().count() == 1;
+
+    let mut found = Vec::new();
+    for (outcome, arguments) in lists.outcomes.iter().enumerate() {
+        let Some(arguments) = arguments.filter(|arguments| !arguments.is_empty()) else {
+            continue;
+        };
+        let mut pieces = lists.pieces.clone();
+        pieces.retain(|piece| !is_uniform && piece.outcome == outcome);
+        let pieces = compact(&space, pieces);
+        found.push(HostMemory {
+            column,
+            arguments,
+            axes: axes.clone(),
+            pieces,
+        });
+    }
+    Ok(found)
+}
+
+/// `None` where there is no usable kernel.
+fn arguments_on_host(answer: Answer<'_>) -> Option<&[Name]> {
+    let Answer::Op(verdict) = answer else {
+        return None;
+    };
+    let ruling = verdict.first_ruling();
+    ruling.status.is_usable().then_some(ruling.host_memory)
 }

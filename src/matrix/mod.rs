@@ -1,16 +1,22 @@
-//! Rows and summaries for reading.
+//! Rows, summaries and replies for reading. Notes are applied here, last.
 
-pub mod cell;
-pub mod host_memory;
+mod annotate;
+mod cell;
+mod data;
+mod host_memory;
 pub mod notes;
-pub mod sheet;
-pub mod summary;
-pub mod table;
-
-pub use cell::{Cell, Remark};
-pub use host_memory::{HostMemory, host_memory};
-pub use summary::{Coverage, Summary};
-pub use table::{Section, Table};
-
 #[cfg(test)]
 mod properties;
+mod query;
+mod section;
+mod sheet;
+mod summary;
+mod table;
+
+pub use cell::{Cell, Fallback, Remark};
+pub use data::Data;
+pub use host_memory::{HostMemory, host_memory};
+pub use query::{Reply, reply};
+pub use section::Section;
+pub use summary::{Coverage, Summary};
+pub use table::Table;

@@ -1,371 +1,185 @@
-//! Rows, queries and diffs against a plain reading of the format's one rule.
+//! Rows and replies against a plain reading of the format's one rule.
+
+use std::collections::HashSet;
+use std::path::Path;
 
 use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
-use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::artifact::{Artifact, Device, Kernel, Name, Op, Param, Scalar, Source, Status};
-use crate::catalog::*;
-use crate::compare::diff::{Diff, Filter, Transition};
-use crate::compare::{Change, diff};
-use crate::lookup::query::{self, Question};
+use super::data::Data;
+use super::query::reply;
+use super::section::Section;
+use super::table::Table;
+use crate::artifact::arbitrary::{self, first_match, product};
+use crate::artifact::{Artifact, Map, Name, Op, Status};
+use crate::catalog::{ArtifactFile, Catalog, Column, Scope};
+use crate::diagnostic::SourceFile;
+use crate::lookup::{Piece, Question};
 
-const DTYPES: [&str; 5] = ["float16", "float32", "int32", "int64", "string"];
-const DEVICES: [&str; 3] = ["CPU", "GPU", "NPU"];
+type Types = Map<Vec<Name>>;
 
-fn config() -> ProptestConfig {
-    ProptestConfig {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(2502),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
-
-fn dtypes() -> impl Strategy<Value = Vec<Name>> {
-    subsequence(DTYPES.map(Name::from).to_vec(), 1..=DTYPES.len())
-}
-
-fn artifact(params: usize) -> impl Strategy<Value = Artifact> {
-    let name = |index| Name::from(format!("T{index}"));
-    let constraints = move || prop::collection::vec(prop::option::weighted(0.7, dtypes()), params);
-    let kernel = (
-        select(&DEVICES),
-        constraints(),
-        select(&Status::ALL),
-        prop::option::weighted(0.1, select(&["NHWC", "NCHW"])),
-    );
-    let kernel = kernel.prop_map(move |(device, types, status, format)| Kernel {
-        device: device.into(),
-        types: types
-            .into_iter()
-            .enumerate()
-            .filter_map(|(index, types)| Some((name(index), types?)))
-            .collect(),
-        when: format
-            .map(|format| ("format".into(), vec![Scalar::Text(format.into())]))
-            .into_iter()
-            .collect(),
-        status,
-        ..Kernel::default()
+fn data(artifacts: impl IntoIterator<Item = Artifact>) -> Data {
+    let files = artifacts.into_iter().map(|artifact| ArtifactFile {
+        artifact,
+        path: "test".into(),
     });
-    (constraints(), prop::collection::vec(kernel, 0..14)).prop_map(move |(allowed, kernels)| {
-        let params = allowed.into_iter().enumerate().map(|(index, types)| Param {
-            name: name(index),
-            types,
-            ..Param::default()
-        });
-        let devices = DEVICES.map(|id| Device {
-            complete: id != "NPU",
-            ..Device::new(id)
-        });
-        Artifact {
-            dtypes: DTYPES.map(Name::from).into(),
-            ops: vec![Op {
-                name: "Op".into(),
-                params: params.collect(),
-                kernels,
-                ..Op::default()
-            }],
-            ..Artifact::new(
-                Source {
-                    framework: "Acme".into(),
-                    version: "1".into(),
-                    ..Source::default()
-                },
-                devices.into(),
-            )
-        }
-    })
+    Catalog::new(files.collect(), &[]).unwrap().into()
 }
 
-fn any_artifact() -> impl Strategy<Value = Artifact> {
-    (0..=3_usize).prop_flat_map(artifact)
+fn real(file: &str) -> Data {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("book/data")
+        .join(file);
+    data([Artifact::load(&path, file).unwrap()])
 }
 
-fn two_artifacts() -> impl Strategy<Value = (Artifact, Artifact)> {
-    (0..=3_usize).prop_flat_map(|params| (artifact(params), artifact(params)))
-}
-
-/// The design's rule, with nothing shared with the code under test. `None` if another attribute matters.
-fn first_match(artifact: &Artifact, op: &Op, device: &str, dtypes: &[&Name]) -> Option<Status> {
-    let fits = |(param, dtype): (&Param, &&Name), kernel: &Kernel| {
-        kernel
-            .types
-            .get(&param.name)
-            .is_none_or(|types| types.contains(dtype))
-    };
-    let allowed = op
-        .params
-        .iter()
-        .zip(dtypes)
-        .all(|(param, dtype)| artifact.allowed(param).contains(dtype));
-    match op.kernels.iter().find(|kernel| {
-        allowed
-            && kernel.device == device
-            && op.params.iter().zip(dtypes).all(|pair| fits(pair, kernel))
-    }) {
-        Some(kernel) => kernel.when.is_empty().then_some(kernel.status),
-        None => Some(if artifact.device(device).unwrap().complete {
-            Status::No
-        } else {
-            Status::Unknown
-        }),
-    }
-}
-
-fn product<'a>(choices: impl Iterator<Item = Vec<&'a Name>>) -> Vec<Vec<&'a Name>> {
-    choices.fold(vec![vec![]], |all, next| {
-        all.iter()
-            .flat_map(|start| next.iter().map(move |item| [&start[..], &[*item]].concat()))
-            .collect()
-    })
-}
-
-fn contains(region: &[DtypeSet], combination: &[&Name], dtypes: &Dtypes) -> bool {
-    region
-        .iter()
-        .zip(combination)
-        .all(|(set, &dtype)| set.overlaps(dtypes.set([dtype])))
-}
-
-/// The dtypes of an axis, or one of each class that no kernel and no row tells apart, which proves as much.
-fn representatives<'a>(axis: usize, table: &Table, op: &Op, dtypes: &'a Dtypes) -> Vec<&'a Name> {
-    let signature = |dtype: &Name| {
-        let in_kernels = op.kernels.iter().map(|kernel| {
+/// One dtype of each class that no kernel and no row tells apart, which proves as much as all.
+fn representatives(index: usize, table: &Table, scope: &Scope) -> (Name, Vec<Vec<Name>>) {
+    let (axis, dtypes) = (&table.axes[index], &scope.framework.dtypes);
+    let mut signatures = HashSet::new();
+    let mut values = Vec::new();
+    for dtype in dtypes.names(axis.dtypes) {
+        let kernels = scope.ops(table.subject.id).flat_map(|op| &op.kernels);
+        let in_kernels = kernels.map(|kernel| {
             kernel
                 .types
-                .get(table.axes[axis].name)
+                .get(axis.name)
                 .is_none_or(|types| types.contains(dtype))
         });
-        in_kernels
-            .chain(
-                table
-                    .grid
-                    .rows
-                    .iter()
-                    .map(|row| row.region[axis].overlaps(dtypes.set([dtype]))),
-            )
-            .collect::<Vec<_>>()
-    };
-    let mut seen = std::collections::HashSet::new();
-    dtypes
-        .names(table.axes[axis].dtypes)
-        .filter(|dtype| seen.insert(signature(dtype)))
-        .collect()
+        let rows = table
+            .fewest_sections()
+            .iter()
+            .flat_map(|section| &section.rows);
+        let in_rows = rows.map(|row| row.region[index].overlaps(dtypes.set([dtype])));
+        if signatures.insert(in_kernels.chain(in_rows).collect::<Vec<bool>>()) {
+            values.push(vec![dtype.clone()]);
+        }
+    }
+    (axis.name.into(), values)
 }
 
-fn assert_rows_are_exact(scope: &Scope, id: &Name) {
-    let (release, op) = scope.definitions(id).next().unwrap();
+/// The outcome of the one row that has the combination, or else of the rest.
+fn outcome(section: &Section, types: &Types, scope: &Scope) -> usize {
     let dtypes = &scope.framework.dtypes;
-    let table = Table::new(scope, id).unwrap();
-    let by_device = table.by_device().unwrap_or_default();
-    for combination in
-        product((0..table.axes.len()).map(|axis| representatives(axis, &table, op, dtypes)))
-    {
-        let attrs: Vec<_> = op
-            .params
+    let mut rows: Vec<&Piece> = section.rows.iter().collect();
+    rows.retain(|row| {
+        row.region
             .iter()
-            .zip(&combination)
-            .map(|(param, &dtype)| (param.name.clone(), [dtype.clone()].into()))
+            .zip(types.iter())
+            .all(|(set, (_, own))| set.overlaps(dtypes.set(own)))
+    });
+    assert!(rows.len() <= 1, "{types:?} is in {} rows", rows.len());
+    let outcome = rows.first().map(|row| row.outcome).or(section.rest);
+    outcome.expect("a row or the rest covers it")
+}
+
+/// The status over all values of the generated attributes. `None` if the op depends on others.
+fn expected_status(column: &Column, op: &Op, types: &Types) -> Option<Status> {
+    let mut attrs = arbitrary::all_attrs();
+    let conditions: Vec<&Name> = op
+        .kernels
+        .iter()
+        .flat_map(|kernel| kernel.when.keys())
+        .collect();
+    if conditions.iter().any(|name| attrs[0].get(name).is_none()) {
+        return None;
+    } else if conditions.is_empty() {
+        attrs.truncate(1);
+    }
+    let artifact = &column.release.artifact;
+    let truths = attrs
+        .iter()
+        .map(|attrs| first_match(artifact, op, &column.device.id, types, attrs));
+    let statuses: Vec<Status> = truths.map(|truth| truth.status).collect();
+    let best = *statuses.iter().min()?;
+    let is_mixed = statuses.iter().any(|&status| status != best);
+    Some(if is_mixed && best.is_usable() {
+        Status::Conditional
+    } else {
+        best
+    })
+}
+
+/// Each cell is what `query` replies, and what the format's rule gives.
+fn assert_rows_are_exact(data: &Data, id: &Name) {
+    let scope = Scope::new(&data.catalog.frameworks[0]);
+    let table = Table::new(&scope, &data.notes, id).unwrap();
+    let axes = (0..table.axes.len()).map(|index| representatives(index, &table, &scope));
+    for types in product(axes) {
+        let attrs: Vec<_> = types
+            .iter()
+            .map(|(name, dtypes)| (name.clone(), dtypes[..].into()))
             .collect();
-        for grid in by_device.iter().chain([&table.grid]) {
-            let rows: Vec<_> = grid
-                .rows
-                .iter()
-                .filter(|row| contains(&row.region, &combination, dtypes))
-                .collect();
-            assert!(
-                rows.len() <= 1,
-                "{id} {combination:?} is in {} rows",
-                rows.len()
-            );
-            let outcome = rows
-                .first()
-                .map(|row| row.outcome)
-                .or(grid.rest)
-                .expect("a row or the rest covers it");
-            for (column, cell) in grid.columns.iter().zip(&grid.cells[outcome]) {
+        for section in table.sections().iter().chain(table.fewest_sections()) {
+            let cells = &section.cells[outcome(section, &types, &scope)];
+            for (column, cell) in section.columns.iter().zip(cells) {
                 let question = Question {
                     name: id,
                     device: &column.device.id,
                     attrs: &attrs,
-                    opset: scope.opset,
+                    opset: None,
                 };
+                // What `query` calls invalid has a row only where support for it was lost.
+                let replied = reply(&scope, &data.notes, &question).unwrap().status();
+                assert_eq!(replied.unwrap_or(Status::No), cell.status, "{id} {types:?}");
+                let expected =
+                    expected_status(column, column.release.op(id, None).unwrap(), &types);
                 assert_eq!(
-                    query::answer(scope, &question).unwrap().1.status(),
-                    Some(cell.status),
-                    "{id} {combination:?}"
-                );
-                let expected = first_match(&release.artifact, op, &column.device.id, &combination);
-                assert!(
-                    expected.is_none_or(|status| status == cell.status),
-                    "{id} {combination:?}: {expected:?}, {cell:?}"
+                    expected.unwrap_or(cell.status),
+                    cell.status,
+                    "{id} {types:?}"
                 );
             }
         }
     }
-}
-
-fn catalog(artifacts: impl IntoIterator<Item = Artifact>) -> Catalog {
-    Catalog::new(
-        artifacts
-            .into_iter()
-            .map(|artifact| ArtifactFile {
-                artifact,
-                path: "test".into(),
-            })
-            .collect(),
-        &[],
-    )
-    .unwrap()
-}
-
-fn real(file: &str) -> Catalog {
-    catalog([Artifact::load(
-        &std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("book/data")
-            .join(file),
-        file,
-    )
-    .unwrap()])
-}
-
-/// Every combination's change, by device.
-fn changes(old: &Artifact, new: &Artifact) -> Vec<(&'static str, Vec<Name>, Transition)> {
-    let files = [old, new].map(|artifact| ArtifactFile {
-        artifact: artifact.clone(),
-        path: "test".into(),
-    });
-    let [old, new] = Release::comparable(files).unwrap();
-    let dtypes = new.dtypes.clone();
-    let diff = Diff::new(&old, &new, &dtypes, &Filter::ALL).unwrap();
-    let mut changes = Vec::new();
-    for combination in product(
-        new.artifact.ops[0]
-            .params
-            .iter()
-            .map(|_| dtypes.all().iter().collect()),
-    ) {
-        for device in DEVICES {
-            let covers = |entry: &&diff::Entry| {
-                entry.devices.iter().any(|own| own.id == device)
-                    && contains(&entry.region, &combination, &dtypes)
-            };
-            assert!(diff.entries.iter().filter(covers).count() <= 1);
-            changes.extend(diff.entries.iter().find(covers).map(|entry| {
-                (
-                    device,
-                    combination.iter().copied().cloned().collect(),
-                    entry.transition,
-                )
-            }));
-        }
-    }
-    changes
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(arbitrary::seeded(400))]
 
     #[test]
-    fn rows_are_disjoint_and_give_the_lookups_answers(artifact in any_artifact()) {
-        assert_rows_are_exact(&Scope::new(&catalog([artifact]).frameworks[0]), &"Op".into());
+    fn rows_are_disjoint_and_give_the_lookups_answers(artifact in arbitrary::artifact()) {
+        assert_rows_are_exact(&data([artifact]), &"Op".into());
     }
 
     #[test]
-    fn history_splits_rows_but_changes_no_status((old, mut new) in two_artifacts()) {
+    fn history_splits_rows_but_changes_no_status(
+        old in arbitrary::artifact(),
+        mut new in arbitrary::artifact(),
+    ) {
         new.source.version = "2".into();
-        assert_rows_are_exact(&Scope::new(&catalog([new, old]).frameworks[0]), &"Op".into());
+        assert_rows_are_exact(&data([new, old]), &"Op".into());
     }
 
     #[test]
-    fn an_artifact_reads_back_as_it_was_written(artifact in any_artifact()) {
-        let file = crate::diagnostic::SourceFile { path: "test", text: &artifact.to_json() };
+    fn an_artifact_reads_back_as_it_was_written(artifact in arbitrary::artifact()) {
+        let file = SourceFile { path: "test", text: &artifact.to_json() };
         prop_assert_eq!(Artifact::parse(file).unwrap(), artifact);
-    }
-
-    #[test]
-    fn a_reshuffle_with_the_same_meaning_has_no_changes(artifact in any_artifact()) {
-        let mut reshuffled = artifact.clone();
-        let one_dtype_each = |kernel: &Kernel| match kernel.types.0.first() {
-            Some((name, types)) => types.iter().rev().map(|dtype| {
-                let mut single = kernel.clone();
-                single.types.0[0] = (name.clone(), vec![dtype.clone()]);
-                single
-            }).collect(),
-            None => vec![kernel.clone()],
-        };
-        let op = &mut reshuffled.ops[0];
-        op.kernels = op.kernels.iter().chain(&op.kernels).flat_map(one_dtype_each).collect();
-        op.kernels.sort_by_key(|kernel| std::cmp::Reverse(kernel.device.clone()));
-        op.params.reverse();
-        reshuffled.dtypes.reverse();
-        prop_assert_eq!(changes(&artifact, &artifact), []);
-        prop_assert_eq!(changes(&artifact, &reshuffled), []);
-    }
-
-    #[test]
-    fn swapping_the_sides_swaps_gains_and_losses((old, new) in two_artifacts()) {
-        let (forward, backward) = (changes(&old, &new), changes(&new, &old));
-        prop_assert_eq!(forward.len(), backward.len());
-        for ((device, dtypes, there), (same_device, same_dtypes, back)) in forward.into_iter().zip(backward) {
-            prop_assert_eq!((device, dtypes, there.from, there.to), (same_device, same_dtypes, back.to, back.from));
-            // A changed condition can lose some values and gain others, which is a loss both ways.
-            let is_conditional = [there.from, there.to].contains(&Status::Conditional);
-            let opposite = match there.change {
-                Change::Gained => Change::Lost,
-                Change::Lost if !(is_conditional && back.change == Change::Lost) => Change::Gained,
-                other => other,
-            };
-            prop_assert_eq!(back.change, opposite);
-        }
-    }
-
-    #[test]
-    fn a_kernel_that_appears_or_disappears_is_always_reported((old, new) in two_artifacts()) {
-        let reported = changes(&old, &new);
-        for combination in product(new.ops[0].params.iter().map(|_| new.dtypes.iter().collect())) {
-            for device in DEVICES {
-                let expected = match [&old, &new].map(|side| first_match(side, &side.ops[0], device, &combination)) {
-                    [Some(Status::No), Some(now)] if now.is_usable() => Some(Change::Gained),
-                    [Some(then), Some(Status::No)] if then.is_usable() => Some(Change::Lost),
-                    [Some(then), Some(now)] if then == now || then == Status::Unknown || now == Status::Unknown => None,
-                    _ => continue,
-                };
-                let found = reported.iter().find(|(own, dtypes, _)| *own == device && dtypes.iter().eq(combination.iter().copied()));
-                prop_assert_eq!(found.map(|(.., transition)| transition.change), expected);
-            }
-        }
     }
 }
 
 #[test]
 fn the_rows_of_every_real_op_are_exact() {
-    for catalog in [
+    for data in [
         real("tensorflow-2.22.1.json"),
         real("onnxruntime-1.32.0.json"),
     ] {
-        let framework = &catalog.frameworks[0];
-        framework
-            .newest()
-            .flat_map(Release::op_ids)
-            .for_each(|id| assert_rows_are_exact(&Scope::new(framework), id));
+        for id in data.catalog.frameworks[0].builds[0][0].op_ids() {
+            assert_rows_are_exact(&data, id);
+        }
     }
 }
 
 #[test]
 fn nineteen_in_twenty_tensorflow_tables_have_at_most_four_rows() {
-    let catalog = real("tensorflow-2.22.1.json");
-    let scope = Scope::new(&catalog.frameworks[0]);
-    let ops = scope
-        .releases()
-        .flat_map(|release| &release.artifact.ops)
-        .filter(|op| op.kernels.iter().any(|kernel| kernel.status.has_kernel()));
-    let mut rows: Vec<usize> = ops
-        .map(|op| Table::new(&scope, &op.name).unwrap().grid.rows.len())
-        .collect();
+    let data = real("tensorflow-2.22.1.json");
+    let scope = Scope::new(&data.catalog.frameworks[0]);
+    let mut rows = Vec::new();
+    for op in scope.releases().flat_map(|release| &release.artifact.ops) {
+        if op.kernels.iter().any(|kernel| kernel.status.has_kernel()) {
+            let table = Table::new(&scope, &data.notes, &op.name).unwrap();
+            rows.push(table.fewest_sections()[0].rows.len());
+        }
+    }
     rows.sort_unstable();
     assert!(rows.len() > 1400);
     assert!(

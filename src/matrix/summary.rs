@@ -1,107 +1,111 @@
 //! How much of an op each device supports, counted in the dtypes of its main param.
 
-use super::cell::Remark;
+use super::cell::{Cell, Remark};
+use super::notes::note::Notes;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
-use crate::catalog::DtypeSet;
-use crate::catalog::{Column, Scope};
+use crate::catalog::{Column, DtypeSet, Scope};
 use crate::diagnostic::Result;
-use crate::lookup::overlay::Axis;
+use crate::lookup::{Axis, Partition, Subject};
 
+/// One row of an overview.
 pub struct Summary<'a> {
-    pub id: &'a Name,
-    pub is_function: bool,
+    pub subject: Subject<'a>,
     /// The param that is counted. An op without one counts as a single nameless dtype.
     pub param: Option<&'a str>,
     /// One for each column.
     pub coverage: Vec<Coverage>,
 }
 
+/// One cell of an overview.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Coverage {
     /// The dtypes under the best status that any combination with them has, best first.
-    pub dtypes: Vec<(Status, DtypeSet)>,
+    pub shares: Vec<Share>,
     /// The usable dtypes that are not usable with every dtype of the other params.
     pub partly: DtypeSet,
 }
 
-/// The param that readers mean by "the dtype": the first of those that allow the most.
-pub fn main_axis(axes: &[Axis]) -> Option<usize> {
-    (0..axes.len())
-        .rev()
-        .max_by_key(|&axis| axes[axis].dtypes.len())
+/// The dtypes that have one status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Share {
+    pub status: Status,
+    pub dtypes: DtypeSet,
 }
 
 impl<'a> Summary<'a> {
     /// Whether the op's main param takes any of the scope's dtypes.
-    pub fn is_possible(scope: &Scope, id: &str) -> bool {
+    pub fn is_possible(scope: &Scope<'a>, id: &'a Name) -> bool {
         scope.dtypes.is_none_or(|wanted| {
-            let axes = Sheet::axes(scope, id);
-            main_axis(&axes).is_some_and(|main| axes[main].dtypes.overlaps(wanted))
+            let axes = Subject::new(scope, id).axes(scope);
+            Axis::main(&axes).is_some_and(|main| axes[main].dtypes.overlaps(wanted))
         })
     }
 
-    pub fn new(scope: &Scope<'a>, columns: &[Column<'a>], id: &'a Name) -> Result<Self> {
-        let axes = Sheet::axes(scope, id);
-        let main = main_axis(&axes);
-        let Sheet {
-            axes,
-            cells,
-            is_function,
-        } = Sheet::new(scope, columns, id, Sheet::narrowed(scope, id, axes)?)?;
-        let coverage = (0..columns.len()).map(|column| {
-            let mut reached = [DtypeSet::default(); Status::ALL.len()];
-            // A dtype that a function does not trace with is no more one of its dtypes than one that an op forbids.
-            for piece in cells.pieces.iter().filter(|piece| {
-                !cells.outcomes[piece.outcome][column]
-                    .remarks
-                    .contains(&Remark::Untraced)
-            }) {
-                reached[cells.outcomes[piece.outcome][column].status as usize] |=
-                    main.map_or(DtypeSet::single(0), |main| piece.region[main]);
-            }
-            Coverage::new(Status::ALL.into_iter().zip(reached))
-        });
+    /// The summary of `id` in the given columns of the scope.
+    pub fn new(
+        scope: &Scope<'a>,
+        columns: &[Column<'a>],
+        notes: &'a Notes,
+        id: &'a Name,
+    ) -> Result<Self> {
+        let subject = Subject::new(scope, id);
+        let sheet = Sheet::new(scope, columns, notes, subject)?;
+        // A filter on dtypes must not change which param is the main one.
+        let main = match scope.dtypes {
+            Some(_) => Axis::main(&subject.axes(scope)),
+            None => Axis::main(&sheet.axes),
+        };
         Ok(Self {
-            id,
-            is_function,
-            param: main.map(|main| axes[main].name),
-            coverage: coverage.collect(),
+            subject,
+            param: main.map(|main| sheet.axes[main].name),
+            coverage: sheet
+                .columns
+                .iter()
+                .map(|cells| Coverage::new(cells, main))
+                .collect(),
         })
     }
 }
 
 impl Coverage {
-    fn new(reached: impl Iterator<Item = (Status, DtypeSet)>) -> Self {
+    fn new(cells: &Partition<Cell>, main: Option<usize>) -> Self {
+        let mut reached = [DtypeSet::default(); Status::ALL.len()];
+        for (region, cell) in cells.iter() {
+            // A dtype that a function does not trace with is like one that an op forbids.
+            if !cell.remarks.contains(&Remark::Untraced) {
+                reached[cell.status as usize] |=
+                    main.map_or(DtypeSet::single(0), |main| region[main]);
+            }
+        }
         let mut coverage = Self::default();
-        let mut placed = DtypeSet::default();
-        for (status, dtypes) in reached {
+        for (status, dtypes) in Status::ALL.into_iter().zip(reached) {
             if !status.is_usable() {
                 coverage.partly |= dtypes & coverage.usable();
             }
-            coverage
-                .dtypes
-                .extend(Some((status, dtypes - placed)).filter(|(_, new)| !new.is_empty()));
-            placed |= dtypes;
+            let dtypes = dtypes - coverage.all();
+            if !dtypes.is_empty() {
+                coverage.shares.push(Share { status, dtypes });
+            }
         }
         coverage
     }
 
+    /// Every dtype that is counted.
     pub fn all(&self) -> DtypeSet {
-        self.dtypes.iter().map(|(_, dtypes)| *dtypes).collect()
+        self.shares.iter().map(|share| share.dtypes).collect()
     }
 
+    /// The dtypes that are usable in some combination.
     pub fn usable(&self) -> DtypeSet {
-        self.dtypes
-            .iter()
-            .filter(|(status, _)| status.is_usable())
-            .map(|(_, dtypes)| *dtypes)
-            .collect()
+        let usable = self.shares.iter().filter(|share| share.status.is_usable());
+        usable.map(|share| share.dtypes).collect()
     }
 
+    /// The best status of any dtype.
     pub fn best(&self) -> Status {
-        self.dtypes
+        self.shares
             .first()
-            .map_or(Status::Unknown, |(status, _)| *status)
+            .map_or(Status::Unknown, |share| share.status)
     }
 }

@@ -76,7 +76,7 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
             .map_or(Some(Severity::Note), |(_, severity)| severity);
         if let Some(severity) = severity {
             let reports = finding.report(
-                &catalog,
+                &catalog.catalog,
                 &plan.homes,
                 severity,
                 levels.verbose || severity == Severity::Error,

@@ -9,7 +9,7 @@ use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
-use crate::matrix::notes;
+use crate::matrix::{Data, notes};
 use crate::text::distinct;
 
 /// The TensorFlow artifact that is built in, so that `show` and `query` work with nothing set up.
@@ -19,14 +19,14 @@ pub const BUNDLED: SourceFile = SourceFile {
 };
 
 /// A book's artifacts, with its notes attached.
-pub fn of_book(config: &Config) -> Result<Catalog, Report> {
+pub fn of_book(config: &Config) -> Result<Data, Report> {
     let mut catalog = artifacts_of_book(config)?;
     annotate(config, &mut catalog)
         .into_result()
         .map(|()| catalog)
 }
 
-pub fn artifacts_of_book(config: &Config) -> Result<Catalog, Report> {
+pub fn artifacts_of_book(config: &Config) -> Result<Data, Report> {
     let mut paths = Vec::new();
     for pattern in &config.artifacts {
         let found = matching(&config.root, pattern)
@@ -42,7 +42,7 @@ pub fn artifacts_of_book(config: &Config) -> Result<Catalog, Report> {
         .into_iter()
         .map(|path| (config.root.join(&path), config.shown(path)))
         .collect();
-    Ok(Catalog::new(releases(&named)?, &[])?)
+    Ok(Catalog::new(releases(&named)?, &[])?.into())
 }
 
 /// The files that a path or glob names, from `root`, in a fixed order.
@@ -89,7 +89,8 @@ pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<ArtifactFile>, Report
 }
 
 /// Attaches the notes, and checks the settings that name things in the artifacts.
-pub fn annotate(config: &Config, catalog: &mut Catalog) -> Report {
+pub fn annotate(config: &Config, data: &mut Data) -> Report {
+    let Data { catalog, notes } = data;
     let mut report = Report::default();
     for typed in &config.devices {
         let mut attempts = catalog
@@ -108,13 +109,14 @@ pub fn annotate(config: &Config, catalog: &mut Catalog) -> Report {
         let text = files::read(&config.root.join(path))
             .map_err(|problem| config.blame("notes", problem).into());
         if let Err(Report(problems)) = text.and_then(|text| {
-            notes::attach(
+            notes::read(
                 catalog,
                 SourceFile {
                     path: &config.shown(path),
                     text: &text,
                 },
             )
+            .map(|read| *notes = read)
         }) {
             report.0.extend(problems);
         }

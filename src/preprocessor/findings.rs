@@ -136,12 +136,10 @@ impl Finding {
                 .then(Vec::new));
             }
             Self::UnimplementedDtype if op.internal => Vec::new(),
-            Self::UnimplementedDtype => {
-                audit::unimplemented_dtypes(release, op, &framework.dtypes)?
-            }
+            Self::UnimplementedDtype => audit::unimplemented_dtypes(release, op)?,
             Self::ForbiddenDtype => audit::forbidden_dtypes(release, op),
             Self::UnreachableKernel => {
-                let hidden = audit::hidden_kernels(release, op, &framework.dtypes)?.into_iter();
+                let hidden = audit::hidden_kernels(release, op)?.into_iter();
                 let hidden = hidden.map(|index| {
                     format!(
                         "kernels[{index}] ({}) is hidden by earlier ones",

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::pages::{self, Homes};
 use super::{Config, Selection};
 use crate::artifact::Name;
-use crate::catalog::Catalog;
 use crate::diagnostic::Result;
 use crate::directive::{self, Directive, Placement, View};
 use crate::render::{self, Assets, Document, Format, Links};
@@ -70,7 +69,7 @@ impl<'b> Page<'b> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(config: &'a Config, catalog: &'a Catalog, pages: &mut [Page]) -> Self {
+    pub fn new(config: &'a Config, catalog: &'a crate::matrix::Data, pages: &mut [Page]) -> Self {
         let resolve = |page: &mut Page| {
             let planned =
                 std::mem::take(&mut page.directives)

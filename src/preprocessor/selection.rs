@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::names::NameFinder;
 use crate::artifact::Name;
 use crate::catalog::{Catalog, Filter, Release, Scope};
-use crate::compare::diff::{self, Diff};
+use crate::compare::Diff;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Request, View};
-use crate::matrix::{Summary, Table, host_memory};
+use crate::matrix::notes::Notes;
+use crate::matrix::{Data, Summary, Table, host_memory};
 use crate::render::{self, Document, Links};
 use crate::text::distinct;
 use crate::word::{Flaw, Word};
@@ -25,6 +26,7 @@ pub struct Selection<'a> {
     pub view: View,
     /// The ops and functions, in the order named. Those of one glob are sorted.
     pub ids: Vec<&'a Name>,
+    notes: &'a Notes,
     /// For `view=changes`, what is compared in each build.
     upgrades: Vec<Upgrade<'a>>,
 }
@@ -38,7 +40,7 @@ struct Upgrade<'a> {
 impl<'a> Selection<'a> {
     /// Fails with every problem in the request. `default_devices` is the book's choice of columns.
     pub fn new(
-        catalog: &'a Catalog,
+        Data { catalog, notes }: &'a Data,
         request: &Request,
         default_devices: &[String],
     ) -> Result<Self, Vec<Flaw>> {
@@ -82,6 +84,7 @@ impl<'a> Selection<'a> {
             scope,
             view,
             ids,
+            notes,
             upgrades,
         })
     }
@@ -111,7 +114,7 @@ impl<'a> Selection<'a> {
 
     /// The table of one of the ids.
     pub fn table(&self, id: &'a Name) -> Result<Table<'a>> {
-        Table::new(&self.scope, id)
+        Table::new(&self.scope, self.notes, id)
     }
 
     /// The generated page of one of the ids.
@@ -140,20 +143,15 @@ impl<'a> Selection<'a> {
         scope.forget_history();
         let columns = scope.columns();
         let ids = self.ids.par_iter().with_min_len(SUMMARIES_PER_TASK);
-        ids.map(|id| Summary::new(&scope, &columns, id)).collect()
+        ids.map(|id| Summary::new(&scope, &columns, self.notes, id))
+            .collect()
     }
 
     /// For `view=changes`, the changes of each build.
     pub fn diffs(&self) -> Result<Vec<Diff<'a>>> {
-        let filter = diff::Filter {
-            op: &|id, _| self.ids.contains(&id),
-            device: &|device| self.scope.shows(device),
-            dtypes: self.scope.dtypes,
-            opset: self.scope.opset,
-        };
         let upgrades = self.upgrades.iter();
         upgrades
-            .map(|Upgrade { old, new }| Diff::new(old, new, &new.dtypes, &filter))
+            .map(|Upgrade { old, new }| Diff::within(&self.scope, &self.ids, old, new))
             .collect()
     }
 }

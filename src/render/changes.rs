@@ -1,195 +1,272 @@
 //! The view of a diff. Ops that changed in the same way share a row.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
 
 use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
-use super::{markdown, page, words};
-use crate::artifact::Name;
-use crate::compare::Change;
-use crate::compare::diff::{Diff, Entry};
+use super::{markdown, words};
+use crate::artifact::{Device, Name, Opsets};
+use crate::catalog::DtypeSet;
+use crate::compare::{Change, Diff, Entry, Transition};
 use crate::text::{counted, listed};
 
 /// GitHub allows 65,536 characters, and a workflow may want to add some.
 const COMMENT_BYTES: usize = 60_000;
+/// The numbers of rows that are tried, until a comment fits.
+const COMMENT_ROWS: [usize; 11] = [usize::MAX, 400, 200, 100, 50, 25, 12, 6, 3, 1, 0];
 
+/// The tables, in order, with their captions.
+const TABLES: [(Change, &str); 4] = [
+    (Change::Lost, "Support lost"),
+    (Change::Gained, "Support gained"),
+    (Change::NewlyKnown, "Newly known"),
+    (Change::Changed, "Other changes"),
+];
+
+/// The whole diff.
 pub fn changes<'a>(diff: &Diff<'a>, links: &Links) -> Document<'a> {
-    abridged(diff, links, usize::MAX)
+    DiffView {
+        diff,
+        links,
+        limit: usize::MAX,
+    }
+    .document()
 }
 
 /// Markdown that fits in a pull request comment. What is cut is counted, and losses are cut last.
 pub fn changes_for_comment(diff: &Diff) -> String {
-    let limits = [usize::MAX, 400, 200, 100, 50, 25, 12, 6, 3, 1, 0];
-    let mut attempts = limits
-        .into_iter()
-        .map(|limit| markdown::write(&abridged(diff, &Links::NONE, limit)));
-    attempts
+    let views = COMMENT_ROWS.map(|limit| DiffView {
+        diff,
+        links: &Links::NONE,
+        limit,
+    });
+    let mut comments = views.iter().map(|view| markdown::write(&view.document()));
+    comments
         .find(|comment| comment.len() <= COMMENT_BYTES)
         .unwrap_or_default()
 }
 
-/// Has at most `limit` rows, and as many names in one list.
-fn abridged<'a>(diff: &Diff<'a>, links: &Links, limit: usize) -> Document<'a> {
-    let names = |ids: &[&'a Name]| {
-        let more = (ids.len() > limit).then(|| text(format!("and {} more", ids.len() - limit)));
-        joined(
-            ids.iter()
-                .take(limit)
-                .map(|id| links.to_op(id, code(id.as_str())))
-                .chain(more),
-            ", ",
-        )
-        .collect::<Line>()
-    };
-    let mut blocks = vec![Block::Paragraph(headline(diff))];
-    for (title, ids) in [
-        ("Ops removed", &diff.removed),
-        ("Ops added", &diff.added),
-        ("Not compared, as their params changed", &diff.reshaped),
-    ]
-    .into_iter()
-    .filter(|(_, ids)| !ids.is_empty())
-    {
-        blocks.push(Block::Paragraph(
-            [Span::Strong(vec![text(title)]), text(": ")]
-                .into_iter()
-                .chain(names(ids))
-                .collect(),
+struct DiffView<'v, 'a> {
+    diff: &'v Diff<'a>,
+    links: &'v Links<'v>,
+    /// The most rows in all, and the most names in one list.
+    limit: usize,
+}
+
+/// What the entries of one row have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct RowKey<'a> {
+    /// The params that the row's text names.
+    params: Vec<(&'a str, DtypeSet)>,
+    is_mixed_list: bool,
+    devices: Vec<&'a Name>,
+    opsets: Option<Opsets>,
+    transition: Transition,
+}
+
+impl<'v, 'a> DiffView<'v, 'a> {
+    fn document(&self) -> Document<'a> {
+        let diff = self.diff;
+        let mut blocks = vec![Block::Paragraph(self.headline())];
+        blocks.extend(device_list("Devices removed", &diff.removed_devices));
+        blocks.extend(self.name_lists("removed", &diff.removed));
+        blocks.extend(self.name_lists("that lost a param", &diff.with_dropped_params));
+        blocks.extend(device_list("Devices added", &diff.added_devices));
+        blocks.extend(self.name_lists("added", &diff.added));
+
+        let mut room = self.limit;
+        for (change, caption) in TABLES {
+            let groups = self.groups(change);
+            let shown = groups.len().min(room);
+            room -= shown;
+            if shown > 0 {
+                let rows = groups[..shown]
+                    .iter()
+                    .map(|entries| self.row(entries))
+                    .collect();
+                blocks.push(Block::prose(
+                    caption,
+                    &["Ops", "Dtypes", "Devices", "Change"],
+                    rows,
+                ));
+            }
+            if shown < groups.len() {
+                let rows = counted(groups.len() - shown, "more row");
+                let cut = format!(
+                    "{caption}: {rows} did not fit. The text and JSON formats have them all."
+                );
+                blocks.push(Block::Aside(smallvec![text(cut)]));
+            }
+        }
+        let transitions = self.entries().map(|entry| entry.transition);
+        blocks.extend(words::legend(
+            transitions.flat_map(|each| [each.from, each.to]),
         ));
+        blocks.into()
     }
-    let mut room = limit;
-    for (change, caption) in [
-        (Change::Lost, "Support lost"),
-        (Change::Gained, "Support gained"),
-        (Change::Changed, "Other changes"),
-    ] {
-        let groups = groups(diff, change);
-        let row = |(entry, ids): &(&Entry<'a>, Vec<&'a Name>)| -> Vec<GridCell> {
-            let (from, to) = (entry.transition.from, entry.transition.to);
-            let states = smallvec![
-                Span::Toned(from, words::word(from)),
-                text(" → "),
-                Span::Toned(to, words::word(to))
-            ];
-            let devices = entry
-                .devices
-                .iter()
-                .map(|device| device.label())
-                .collect::<Vec<_>>()
-                .join(", ");
-            let mut dtypes = words::region(&entry.region, &entry.axes, diff.dtypes);
-            dtypes.extend(
-                entry
-                    .opsets
-                    .map(|opsets| Span::Detail(opsets.to_string().into())),
-            );
-            [names(ids), dtypes, smallvec![text(devices)], states]
-                .map(GridCell::from)
-                .into()
+
+    /// Those of added and removed ops are left out, since such ops are only named.
+    fn entries(&self) -> impl Iterator<Item = &'v Entry<'a>> {
+        let Diff {
+            entries,
+            added,
+            removed,
+            ..
+        } = self.diff;
+        entries.iter().filter(|entry| {
+            added.binary_search(&entry.id).is_err() && removed.binary_search(&entry.id).is_err()
+        })
+    }
+
+    fn headline(&self) -> Line<'a> {
+        let diff = self.diff;
+        let mut counts = device_count(&diff.removed_devices, "removed");
+        counts.extend(self.counts(&self.ids_with(Change::Lost), "lost support"));
+        counts.extend(self.counts(&diff.removed, "removed"));
+        counts.extend(self.counts(&self.ids_with(Change::Gained), "gained support"));
+        counts.extend(device_count(&diff.added_devices, "added"));
+        counts.extend(self.counts(&diff.added, "added"));
+        counts.extend(self.counts(&self.ids_with(Change::NewlyKnown), "newly known"));
+        counts.extend(self.counts(&self.ids_with(Change::Changed), "changed otherwise"));
+        let summary = if counts.is_empty() {
+            "no changes".into()
+        } else {
+            counts.join(", ")
         };
-        let shown = groups.len().min(room);
-        blocks.extend((shown > 0).then(|| {
-            page::prose(
-                caption,
-                &["Ops", "Dtypes", "Devices", "Change"],
-                groups[..shown].iter().map(row).collect(),
-            )
-        }));
-        if shown < groups.len() {
-            let cut = format!(
-                "{caption}: {} did not fit. The text and JSON formats have them all.",
-                counted(groups.len() - shown, "more row")
-            );
-            blocks.push(Block::Aside(smallvec![text(cut)]));
+
+        let sides = format!("{} → {}", diff.old.source(), diff.new.source());
+        let mut line: Line = smallvec![
+            Span::Strong(vec![text(sides)]),
+            text(format!(": {summary}."))
+        ];
+        if !diff.one_sided_opsets.is_empty() {
+            let opsets = listed(diff.one_sided_opsets.iter().map(Opsets::to_string), "and");
+            line.push(text(format!(" Only one side has {opsets}.")));
         }
-        room -= shown;
+        line
     }
-    blocks.extend(words::legend(
-        of_kept_ops(diff).flat_map(|entry| [entry.transition.from, entry.transition.to]),
-    ));
-    blocks.into()
-}
 
-/// Added and removed ops are only named.
-fn of_kept_ops<'d, 'a>(diff: &'d Diff<'a>) -> impl Iterator<Item = &'d Entry<'a>> {
-    diff.entries.iter().filter(|entry| {
-        diff.added.binary_search(&entry.id).is_err()
-            && diff.removed.binary_search(&entry.id).is_err()
-    })
-}
-
-fn headline<'a>(diff: &Diff<'a>) -> Line<'a> {
-    let ops = |change| {
-        let mut ids: Vec<_> = of_kept_ops(diff)
-            .filter(|entry| entry.transition.change == change)
-            .map(|entry| entry.id)
-            .collect();
+    fn ids_with(&self, change: Change) -> Vec<&'a Name> {
+        let changed = self
+            .entries()
+            .filter(|entry| entry.transition.change == change);
+        let mut ids: Vec<&Name> = changed.map(|entry| entry.id).collect();
         ids.dedup();
-        ids.len()
-    };
-    let counts = [
-        (ops(Change::Lost), "lost support"),
-        (diff.removed.len(), "removed"),
-        (ops(Change::Gained), "gained support"),
-        (diff.added.len(), "added"),
-        (ops(Change::Changed), "changed otherwise"),
-    ];
-    let said: Vec<String> = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{} {what}", counted(count, "op")))
-        .collect();
-    let summary = if said.is_empty() {
-        "no changes".into()
-    } else {
-        said.join(", ")
-    };
-    let mut line: Line = smallvec![
-        Span::Strong(vec![text(format!(
-            "{} → {}",
-            diff.old.source(),
-            diff.new.source()
-        ))]),
-        text(format!(": {summary}."))
-    ];
-    let one_sided = diff
-        .uncompared
-        .iter()
-        .map(|device| device.label().to_owned())
-        .chain(diff.uncompared_opsets.iter().map(ToString::to_string));
-    let one_sided = listed(one_sided, "and");
-    line.extend((!one_sided.is_empty()).then(|| {
-        text(format!(
-            " Only one side has {one_sided}, which could not be compared."
-        ))
-    }));
-    line
+        ids
+    }
+
+    fn ops_and_functions(&self, ids: &[&'a Name]) -> (Vec<&'a Name>, Vec<&'a Name>) {
+        ids.iter().partition(|id| !self.diff.is_function(id))
+    }
+
+    /// "2 ops removed" and "1 function removed", as far as there are any.
+    fn counts(&self, ids: &[&'a Name], what: &str) -> Vec<String> {
+        let (ops, functions) = self.ops_and_functions(ids);
+        let mut counts = Vec::new();
+        for (noun, ids) in [("op", ops), ("function", functions)] {
+            if !ids.is_empty() {
+                counts.push(format!("{} {what}", counted(ids.len(), noun)));
+            }
+        }
+        counts
+    }
+
+    /// "Ops removed: …" and "Functions removed: …", as far as there are any.
+    fn name_lists(&self, what: &str, ids: &[&'a Name]) -> Vec<Block<'a>> {
+        let (ops, functions) = self.ops_and_functions(ids);
+        let mut lists = Vec::new();
+        for (nouns, ids) in [("Ops", ops), ("Functions", functions)] {
+            if !ids.is_empty() {
+                lists.push(titled(format!("{nouns} {what}"), self.names(&ids)));
+            }
+        }
+        lists
+    }
+
+    fn names(&self, ids: &[&'a Name]) -> Line<'a> {
+        let shown = ids
+            .iter()
+            .take(self.limit)
+            .map(|id| self.links.to_op(id, code(id.as_str())));
+        let more =
+            (ids.len() > self.limit).then(|| text(format!("and {} more", ids.len() - self.limit)));
+        joined(shown.chain(more), ", ").collect()
+    }
+
+    /// The entries of each row.
+    fn groups(&self, change: Change) -> Vec<Vec<&'v Entry<'a>>> {
+        let mut groups: IndexMap<RowKey, Vec<&Entry>, FxBuildHasher> = IndexMap::default();
+        for entry in self
+            .entries()
+            .filter(|entry| entry.transition.change == change)
+        {
+            groups.entry(RowKey::of(entry)).or_default().push(entry);
+        }
+        groups.into_values().collect()
+    }
+
+    fn row(&self, entries: &[&Entry<'a>]) -> Vec<GridCell<'a>> {
+        let entry = entries[0];
+        let ids: Vec<&Name> = entries.iter().map(|entry| entry.id).collect();
+        let describe = if entry.is_mixed_list {
+            words::mixed_region
+        } else {
+            words::region
+        };
+        let mut dtypes = describe(&entry.region, &entry.axes, &self.diff.new.dtypes);
+        dtypes.extend(
+            entry
+                .opsets
+                .map(|opsets| Span::Detail(opsets.to_string().into())),
+        );
+        let Transition { from, to, .. } = entry.transition;
+        let [from, to] = [from, to].map(|status| Span::Toned(status, words::word(status)));
+        let statuses = smallvec![from, text(" → "), to];
+        [self.names(&ids), dtypes, labels(&entry.devices), statuses]
+            .map(GridCell::from)
+            .into()
+    }
 }
 
-/// Each distinct change, as its first entry, and the ops that it happened to.
-fn groups<'d, 'a>(diff: &'d Diff<'a>, change: Change) -> Vec<(&'d Entry<'a>, Vec<&'a Name>)> {
-    let mut positions = FxHashMap::default();
-    let mut groups: Vec<(&Entry, Vec<&Name>)> = Vec::new();
-    for entry in of_kept_ops(diff).filter(|entry| entry.transition.change == change) {
-        let narrowed: Vec<_> = entry
-            .axes
-            .iter()
-            .zip(&entry.region)
-            .filter(|(axis, set)| axis.dtypes != **set)
-            .map(|(axis, set)| (axis.name, *set))
-            .collect();
-        let devices = entry
-            .devices
-            .iter()
-            .map(|device| &device.id)
-            .collect::<Vec<_>>();
-        let position = *positions
-            .entry((narrowed, devices, entry.opsets, entry.transition))
-            .or_insert(groups.len());
-        match groups.get_mut(position) {
-            Some((_, ids)) => ids.push(entry.id),
-            None => groups.push((entry, vec![entry.id])),
+impl<'a> RowKey<'a> {
+    fn of(entry: &Entry<'a>) -> Self {
+        let mut params = Vec::new();
+        for (axis, &dtypes) in entry.axes.iter().zip(&entry.region) {
+            if axis.dtypes != dtypes || (axis.list && entry.is_mixed_list) {
+                params.push((axis.name, dtypes));
+            }
+        }
+        Self {
+            params,
+            is_mixed_list: entry.is_mixed_list,
+            devices: entry.devices.iter().map(|device| &device.id).collect(),
+            opsets: entry.opsets,
+            transition: entry.transition,
         }
     }
-    groups
+}
+
+fn device_count(devices: &[&Device], what: &str) -> Vec<String> {
+    let count = format!("{} {what}", counted(devices.len(), "device"));
+    if devices.is_empty() {
+        Vec::new()
+    } else {
+        vec![count]
+    }
+}
+
+fn device_list<'a>(title: &str, devices: &[&Device]) -> Option<Block<'a>> {
+    (!devices.is_empty()).then(|| titled(title.to_owned(), labels(devices)))
+}
+
+fn labels<'a>(devices: &[&Device]) -> Line<'a> {
+    let labels: Vec<&str> = devices.iter().map(|device| device.label()).collect();
+    smallvec![text(labels.join(", "))]
+}
+
+fn titled<'a>(title: String, rest: Line<'a>) -> Block<'a> {
+    let mut line: Line = smallvec![Span::Strong(vec![text(title)]), text(": ")];
+    line.extend(rest);
+    Block::Paragraph(line)
 }

@@ -77,6 +77,26 @@ pub struct Links<'l> {
     pub source: Option<&'l str>,
 }
 
+impl<'a> Block<'a> {
+    /// A grid of running text, whose first column names its rows.
+    pub fn prose(
+        caption: &'static str,
+        head: &[&'static str],
+        rows: Vec<Vec<GridCell<'a>>>,
+    ) -> Self {
+        Self::Grid(Grid {
+            kind: GridKind::Prose,
+            caption: Line::from_buf([text(caption)]),
+            head: head
+                .iter()
+                .map(|&heading| Line::from_buf([text(heading)]))
+                .collect(),
+            row_headers: 1,
+            rows,
+        })
+    }
+}
+
 impl Links<'_> {
     pub const NONE: Links<'static> = Links {
         op: &|_| None,

@@ -1,107 +1,192 @@
-//! Tables, answers and diffs as JSON, with every param spelled out.
+//! Tables, replies and diffs as JSON, with every param spelled out.
 
 use serde_json::{Map, Value, json};
 
 use super::document::Links;
-use super::{footnotes, text, words};
-use crate::artifact::Status;
+use super::{captions, footnotes, text};
+use crate::artifact::{Device, Name, Status};
 use crate::catalog::{DtypeSet, Dtypes, Scope};
-use crate::compare::diff::Diff;
+use crate::compare::{Diff, Entry};
 use crate::lookup::Axis;
-use crate::lookup::query::Answer;
-use crate::matrix::{Cell, Remark, Table};
+use crate::matrix::{Cell, Remark, Reply, Section, Table};
 
-pub fn table(table: &Table, scope: &Scope) -> Value {
-    let grid = &table.grid;
-    let row = |cells: &[Cell], types: Option<Value>| {
-        let mut row = Map::from_iter(types.map(|types| ("types".to_owned(), types)));
+/// Gives a cell's value for one key, if it has one.
+type CellValue = fn(&Cell) -> Option<Value>;
+
+/// The keys that a row has if any of its cells has a value for them.
+const ROW_DETAILS: [(&str, CellValue); 4] = [
+    ("since", since),
+    ("was", was),
+    ("notes", notes),
+    ("held_back_by", held_back_by),
+];
+
+/// One object for the table, or one for each section of a table that is too long to be one.
+pub fn table(table: &Table, scope: &Scope) -> Vec<Value> {
+    table
+        .fewest_sections()
+        .iter()
+        .map(|own| section(table, own, scope))
+        .collect()
+}
+
+fn section(table: &Table, section: &Section, scope: &Scope) -> Value {
+    let mut rows = Vec::new();
+    for piece in &section.rows {
+        let mut row = Map::new();
         row.insert(
-            "status".into(),
-            cells.iter().map(|cell| cell.status.name()).collect(),
+            "types".into(),
+            types(&piece.region, &table.axes, &scope.framework.dtypes),
         );
-        let mut optional = |key: &str, of: &dyn Fn(&Cell) -> Option<Value>| {
-            if cells.iter().any(|cell| of(cell).is_some()) {
-                row.insert(key.into(), cells.iter().map(of).collect());
-            }
-        };
-        optional("since", &|cell| Some(cell.since?.version.into()));
-        optional("was", &|cell| Some(cell.lost()?.name().into()));
-        optional("notes", &notes);
-        optional("held_back_by", &held_back_by);
-        row
-    };
-    let rows = grid.rows.iter().map(|piece| {
-        row(
-            &grid.cells[piece.outcome],
-            Some(types(&piece.region, &table.axes, &scope.framework.dtypes)),
-        )
-    });
-    let mut line = json!({
-        "op": table.id,
-        "source": words::provenance(scope, None),
-        "devices": grid.columns.iter().map(|column| &column.device.id).collect::<Vec<_>>(),
-        "builds": grid.columns.iter().map(|column| &column.release.source().build).collect::<Vec<_>>(),
-        "rows": rows.collect::<Vec<_>>(),
-    });
-    if let Some(rest) = grid.rest {
-        line["otherwise"] = row(&grid.cells[rest], None).into();
+        row.extend(cells(section.cells_of(piece)));
+        rows.push(row);
     }
-    if let Some(opsets) = scope.definitions(table.id).find_map(|(_, op)| op.opsets) {
-        line["opsets"] = json!(opsets);
+    let builds = section
+        .columns
+        .iter()
+        .map(|column| &column.release.source().build);
+    let mut object = json!({
+        "op": table.subject.id,
+        "source": captions::provenance(scope, None),
+        "devices": ids(section.columns.iter().map(|column| column.device)),
+        "builds": builds.collect::<Vec<_>>(),
+        "rows": rows,
+    });
+    if let Some(rest) = section.rest {
+        object["otherwise"] = cells(&section.cells[rest]).into();
     }
-    line
+    if let Some(opsets) = scope.ops(table.subject.id).find_map(|op| op.opsets) {
+        object["opsets"] = json!(opsets);
+    }
+    if !table.departures.is_empty() {
+        let sentences = table
+            .departures
+            .iter()
+            .map(|lost| super::table::departure(lost, scope));
+        object["lost"] = sentences.collect();
+    }
+    object
 }
 
-/// One line of `query --batch`.
-pub fn answer(answer: &Answer, line: &mut Vec<u8>) {
-    let value = match answer {
-        // Nearly every answer is this, and a batch has hundreds of thousands.
-        Answer::Valid { cell, .. } if cell.remarks.is_empty() => {
-            return ["{\"status\": \"", cell.status.name(), "\"}"]
-                .iter()
-                .for_each(|part| line.extend_from_slice(part.as_bytes()));
+/// A list with an item for each column, under each key.
+fn cells(cells: &[Cell]) -> Map<String, Value> {
+    let mut row = Map::new();
+    row.insert(
+        "status".into(),
+        cells.iter().map(|cell| cell.status.name()).collect(),
+    );
+    for (key, value_of) in ROW_DETAILS {
+        if cells.iter().any(|cell| value_of(cell).is_some()) {
+            row.insert(key.into(), cells.iter().map(value_of).collect());
         }
-        Answer::Valid { cell, .. } => {
-            let keys = [
-                ("status", Some(cell.status.name().into())),
-                ("notes", notes(cell)),
-                ("held_back_by", held_back_by(cell)),
-            ];
-            keys.into_iter()
-                .filter_map(|(key, value)| Some((key, value?)))
-                .collect()
-        }
-        Answer::Invalid(reason) => json!({ "status": "invalid", "reason": reason }),
-    };
-    line.extend_from_slice(to_line(&value).as_bytes());
+    }
+    row
 }
 
+/// Appends one line of `query --batch`, less its line end.
+pub fn reply(reply: &Reply, line: &mut String) {
+    let mut object = Map::new();
+    match reply {
+        // Nearly every reply is this, and a batch has hundreds of thousands.
+        Reply::Valid { cell, .. } if cell.remarks.is_empty() => {
+            return line.extend(["{\"status\": \"", cell.status.name(), "\"}"]);
+        }
+        Reply::Valid { cell, .. } => {
+            object.insert("status".into(), reply.word().into());
+            object.extend(notes(cell).map(|notes| ("notes".into(), notes)));
+            object.extend(held_back_by(cell).map(|ids| ("held_back_by".into(), ids)));
+        }
+        Reply::Invalid(reason) => {
+            object.insert("status".into(), reply.word().into());
+            object.insert("reason".into(), reason.as_str().into());
+        }
+    }
+    line.push_str(&to_line(&object.into()));
+}
+
+/// A whole diff as one object.
 pub fn diff(diff: &Diff) -> Value {
-    let changes = diff.entries.iter().map(|entry| {
-        let mut change = json!({
-            "op": entry.id,
-            "change": entry.transition.change,
-            "from": entry.transition.from,
-            "to": entry.transition.to,
-            "devices": entry.devices.iter().map(|device| &device.id).collect::<Vec<_>>(),
-            "types": types(&entry.region, &entry.axes, diff.dtypes),
-        });
-        if let Some(opsets) = entry.opsets {
-            change["opsets"] = json!(opsets);
-        }
-        change
-    });
+    let one_sided = diff.removed_devices.iter().chain(&diff.added_devices);
+    let changes = diff
+        .entries
+        .iter()
+        .map(|entry| change(entry, &diff.new.dtypes));
     json!({
         "old": diff.old.source(),
         "new": diff.new.source(),
         "lost_support": diff.lost_support(),
         "added": diff.added,
         "removed": diff.removed,
-        "uncompared_devices": diff.uncompared.iter().map(|device| &device.id).collect::<Vec<_>>(),
-        "uncompared_opsets": diff.uncompared_opsets,
-        "uncompared_ops": diff.reshaped,
+        "removed_devices": ids(diff.removed_devices.iter().copied()),
+        "uncompared_devices": ids(one_sided.copied()),
+        "uncompared_opsets": diff.one_sided_opsets,
+        "uncompared_ops": diff.with_dropped_params,
         "changes": changes.collect::<Vec<_>>(),
     })
+}
+
+fn change(entry: &Entry, dtypes: &Dtypes) -> Value {
+    let mut change = json!({
+        "op": entry.id,
+        "change": entry.transition.change,
+        "from": entry.transition.from,
+        "to": entry.transition.to,
+        "devices": ids(entry.devices.iter().copied()),
+        "types": types(&entry.region, &entry.axes, dtypes),
+    });
+    if let Some(opsets) = entry.opsets {
+        change["opsets"] = json!(opsets);
+    }
+    if entry.is_mixed_list {
+        change["mixed_list"] = true.into();
+    }
+    change
+}
+
+fn ids<'a>(devices: impl Iterator<Item = &'a Device>) -> Vec<&'a Name> {
+    devices.map(|device| &device.id).collect()
+}
+
+fn types(region: &[DtypeSet], axes: &[Axis], dtypes: &Dtypes) -> Value {
+    let mut types = Map::new();
+    for (axis, &set) in axes.iter().zip(region) {
+        types.insert(
+            axis.name.into(),
+            dtypes.names(set).map(Name::as_str).collect(),
+        );
+    }
+    types.into()
+}
+
+fn since(cell: &Cell) -> Option<Value> {
+    Some(cell.since?.version.into())
+}
+
+fn was(cell: &Cell) -> Option<Value> {
+    Some(cell.lost()?.name().into())
+}
+
+fn notes(cell: &Cell) -> Option<Value> {
+    let sentences = cell.remarks.iter().map(|remark| match remark {
+        Remark::Note(markdown) => (*markdown).to_owned(),
+        other => text::line(&footnotes::sentence(other, &Links::NONE), false),
+    });
+    (!cell.remarks.is_empty()).then(|| sentences.collect())
+}
+
+fn held_back_by(cell: &Cell) -> Option<Value> {
+    let mut all: Vec<&str> = Vec::new();
+    for remark in &cell.remarks {
+        if let Remark::Ops {
+            status: Status::No | Status::Refused,
+            ids,
+            ..
+        } = remark
+        {
+            all.extend(ids.iter().map(|id| id.as_str()));
+        }
+    }
+    (!all.is_empty()).then(|| all.into())
 }
 
 /// One line of JSON. JSON itself lets the C1 controls through, which a terminal would act on.
@@ -120,41 +205,4 @@ pub fn to_line(value: &Value) -> String {
     } else {
         line
     }
-}
-
-fn types(region: &[DtypeSet], axes: &[Axis], dtypes: &Dtypes) -> Value {
-    axes.iter()
-        .zip(region)
-        .map(|(axis, &set)| {
-            (
-                axis.name,
-                dtypes
-                    .names(set)
-                    .map(|name| name.as_str())
-                    .collect::<Value>(),
-            )
-        })
-        .collect()
-}
-
-fn notes(cell: &Cell) -> Option<Value> {
-    let sentence = |remark: &Remark| match remark {
-        Remark::Note(markdown) => (*markdown).to_owned(),
-        other => text::line(&footnotes::sentence(other, &Links::NONE), false),
-    };
-    (!cell.remarks.is_empty()).then(|| cell.remarks.iter().map(sentence).collect())
-}
-
-fn held_back_by(cell: &Cell) -> Option<Value> {
-    let ids = cell.remarks.iter().flat_map(|remark| match remark {
-        Remark::Ops {
-            status: Status::No | Status::Refused,
-            ids,
-            ..
-        } => &ids[..],
-        _ => &[],
-    });
-    Some(ids.map(|id| id.as_str()).collect::<Vec<_>>())
-        .filter(|ids| !ids.is_empty())
-        .map(Value::from)
 }

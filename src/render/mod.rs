@@ -1,5 +1,6 @@
 //! One view model, written as HTML, Markdown or terminal text; and the same data as JSON.
 
+mod captions;
 mod changes;
 mod document;
 mod footnotes;
@@ -9,6 +10,8 @@ mod markdown;
 mod note;
 mod overview;
 mod page;
+mod rows;
+mod source_links;
 mod table;
 mod text;
 mod words;

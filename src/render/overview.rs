@@ -1,197 +1,170 @@
 //! The view of many ops by devices, and of one op within a sentence.
 
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 use serde_json::{Value, json};
 use smallvec::smallvec;
 
 use super::document::{Block, Document, Grid, GridCell, GridKind, Line, Links, Span, text};
-use super::words;
-use crate::artifact::Status;
+use super::{captions, words};
+use crate::artifact::{Opsets, Status};
 use crate::catalog::{Column, DtypeSet, Scope};
 use crate::matrix::{Coverage, Summary};
 use crate::text::counted;
 
+const HOW_COUNTED: &str = "Counts are of the dtypes that the main param allows, and that have a \
+                           usable kernel with at least one choice of the other params.";
+
+/// What a directive shows for several names.
 pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links) -> Document<'a> {
-    let columns = &scope.columns();
-    let noun = if summaries.iter().all(|summary| summary.is_function) {
-        "function"
+    let columns = scope.columns();
+    let are_functions = summaries.iter().all(|summary| summary.subject.is_function);
+    let (heading, noun) = if are_functions {
+        ("Function", "function")
     } else {
-        "op"
+        ("Op", "op")
     };
-    let devices = columns.iter().enumerate().map(|(index, column)| {
-        let total = summaries
+    let mut head: Vec<Line> = vec![smallvec![text(heading)]];
+    for (index, column) in columns.iter().enumerate() {
+        let usable = summaries
             .iter()
-            .filter(|summary| summary.coverage[index].best().is_usable())
-            .count();
-        words::heading(column, scope)
-            .into_iter()
-            .chain([Span::Detail(counted(total, noun).into())])
-            .collect()
-    });
-    let head = [smallvec![text(if noun == "op" {
-        "Op"
-    } else {
-        "Function"
-    })]]
-    .into_iter()
-    .chain(devices)
-    .collect();
-    let row = |summary: &Summary<'a>| {
-        let name = links.to_op(summary.id, text(summary.id.as_str())).into();
-        [name]
-            .into_iter()
-            .chain(
-                summary
-                    .coverage
-                    .iter()
-                    .map(|coverage| cell(coverage, summary)),
-            )
-            .collect()
-    };
-    let caption = format!(
-        "{} in {}",
-        counted(summaries.len(), noun),
-        words::provenance(
-            scope,
-            scope.opset.map(|opset| crate::artifact::Opsets {
-                from: opset,
-                to: opset
-            })
-        )
-    );
-    let kind = GridKind::Overview(filter_data(summaries, columns, scope));
-    let mut blocks = vec![Block::Grid(Grid {
-        kind,
-        caption: smallvec![text(caption)],
+            .filter(|summary| summary.coverage[index].best().is_usable());
+        let mut heading = captions::heading(column, scope);
+        heading.push(Span::Detail(counted(usable.count(), noun).into()));
+        head.push(heading);
+    }
+    let provenance = captions::provenance(scope, scope.opset.map(Opsets::only));
+    let grid = Grid {
+        kind: GridKind::Overview(filter_data(summaries, &columns, scope)),
+        caption: smallvec![text(format!(
+            "{} in {provenance}",
+            counted(summaries.len(), noun)
+        ))],
         head,
         row_headers: 1,
-        rows: summaries.iter().map(row).collect(),
-    })];
-
-    let counts = "Counts are of the dtypes that the main param allows, and that have a usable kernel with at least one choice of the other params.";
-    blocks.push(Block::Aside(smallvec![text(counts)]));
+        rows: summaries
+            .iter()
+            .map(|summary| row(summary, links))
+            .collect(),
+    };
+    let mut blocks = vec![
+        Block::Grid(grid),
+        Block::Aside(smallvec![text(HOW_COUNTED)]),
+    ];
     let coverages = summaries.iter().flat_map(|summary| &summary.coverage);
-    blocks.extend(words::legend(
-        coverages
-            .flat_map(|coverage| &coverage.dtypes)
-            .map(|(status, _)| *status),
-    ));
+    let shares = coverages.flat_map(|coverage| &coverage.shares);
+    blocks.extend(words::legend(shares.map(|share| share.status)));
     blocks.into()
 }
 
 /// "CPU: ✓ All 12 dtypes; GPU: 11 of 12 dtypes (1 host)".
 pub fn summary_line(summary: &Summary, scope: &Scope) -> String {
-    let columns = &scope.columns();
-    let mut groups: Vec<(String, Vec<String>)> = Vec::new();
-    for (coverage, column) in summary.coverage.iter().zip(columns) {
-        let Amount {
-            mut main,
-            is_count,
-            detail,
-        } = amount(coverage, summary);
-        main.extend(is_count.then_some(" dtypes"));
-        main.extend(detail.map(|detail| format!(" ({detail})")));
-        match groups.iter_mut().find(|(said, _)| *said == main) {
-            Some((_, names)) => names.push(words::column_name(column, scope)),
-            None => groups.push((main, vec![words::column_name(column, scope)])),
-        }
+    let mut columns_by_amount: IndexMap<String, Vec<String>> = IndexMap::new();
+    for (coverage, column) in summary.coverage.iter().zip(scope.columns()) {
+        let amount = Amount::new(coverage, summary).in_a_sentence();
+        columns_by_amount
+            .entry(amount)
+            .or_default()
+            .push(captions::column_name(&column, scope));
     }
-    groups
+    let clauses = columns_by_amount
         .iter()
-        .map(|(said, names)| format!("{}: {said}", names.join(", ")))
-        .collect::<Vec<_>>()
-        .join("; ")
+        .map(|(amount, names)| format!("{}: {amount}", names.join(", ")));
+    clauses.collect::<Vec<_>>().join("; ")
 }
 
 /// How much one device supports, in words.
-struct Amount {
-    main: String,
-    is_count: bool,
-    detail: Option<String>,
+enum Amount {
+    /// One status says it all.
+    Label(&'static str),
+    /// "11 of 12", and what is unusual among them.
+    Count { count: String, details: Vec<String> },
 }
 
-fn amount(coverage: &Coverage, summary: &Summary) -> Amount {
-    let (usable, all, best) = (
-        coverage.usable().len(),
-        coverage.all().len(),
-        coverage.best(),
-    );
-    let whole = usable == all && coverage.partly.is_empty();
-    let uniform = coverage.dtypes.len() == 1;
-    if summary.is_function && best == Status::No {
-        Amount {
-            main: words::HELD_BACK.into(),
-            is_count: false,
-            detail: None,
+impl Amount {
+    fn new(coverage: &Coverage, summary: &Summary) -> Self {
+        let (usable, all, best) = (
+            coverage.usable().len(),
+            coverage.all().len(),
+            coverage.best(),
+        );
+        let is_uniform = coverage.shares.len() == 1 && coverage.partly.is_empty();
+        if summary.subject.is_function && best == Status::No {
+            return Self::Label(words::HELD_BACK);
         }
-    } else if usable == 0 || (whole && uniform && (all == 1 || best != Status::Yes)) {
-        Amount {
-            main: words::label(best).into(),
-            is_count: false,
-            detail: None,
+        if usable == 0 || (is_uniform && (all == 1 || best != Status::Yes)) {
+            return Self::Label(words::label(best));
         }
-    } else {
-        let unusual = coverage
-            .dtypes
-            .iter()
-            .filter(|(status, _)| *status != Status::Yes && *status <= Status::Unknown);
-        let mut details: Vec<String> = unusual
-            .map(|(status, dtypes)| format!("{} {}", dtypes.len(), status.name()))
-            .collect();
-        details.extend((usable == all && !whole).then(|| "not in every mix".into()));
-        let main = if whole && uniform {
+        let mut details = Vec::new();
+        for share in &coverage.shares {
+            if !matches!(share.status, Status::Yes | Status::Refused | Status::No) {
+                details.push(format!("{} {}", share.dtypes.len(), share.status.name()));
+            }
+        }
+        if usable == all && !coverage.partly.is_empty() {
+            details.push("not in every mix".into());
+        }
+        let count = if is_uniform {
             format!("✓ All {all}")
         } else {
             format!("{usable} of {all}")
         };
-        Amount {
-            main,
-            is_count: true,
-            detail: (!details.is_empty()).then(|| details.join(", ")),
+        Self::Count { count, details }
+    }
+
+    fn in_a_sentence(self) -> String {
+        match self {
+            Self::Label(label) => label.to_owned(),
+            Self::Count { count, details } if details.is_empty() => format!("{count} dtypes"),
+            Self::Count { count, details } => format!("{count} dtypes ({})", details.join(", ")),
+        }
+    }
+
+    fn in_a_cell<'a>(self) -> Line<'a> {
+        match self {
+            Self::Label(label) => smallvec![text(label)],
+            Self::Count { count, details } if details.is_empty() => smallvec![text(count)],
+            Self::Count { count, details } => {
+                smallvec![text(count), Span::Detail(details.join(", ").into())]
+            }
         }
     }
 }
 
-fn cell<'a>(coverage: &Coverage, summary: &Summary) -> GridCell<'a> {
-    let Amount { main, detail, .. } = amount(coverage, summary);
-    let (usable, all) = (coverage.usable().len(), coverage.all().len());
-    let line: Line = [text(main)]
-        .into_iter()
-        .chain(detail.map(|detail| Span::Detail(detail.into())))
-        .collect();
-    GridCell {
-        line,
-        tone: Some(coverage.best()),
-        share: (usable > 0 && usable < all).then(|| (usable * 10 / all).max(1)),
+fn row<'a>(summary: &Summary<'a>, links: &Links) -> Vec<GridCell<'a>> {
+    let id = summary.subject.id;
+    let mut cells = Vec::with_capacity(1 + summary.coverage.len());
+    cells.push(links.to_op(id, text(id.as_str())).into());
+    for coverage in &summary.coverage {
+        let (usable, all) = (coverage.usable().len(), coverage.all().len());
+        cells.push(GridCell {
+            line: Amount::new(coverage, summary).in_a_cell(),
+            tone: Some(coverage.best()),
+            share: (usable > 0 && usable < all).then(|| (usable * 10 / all).max(1)),
+        });
     }
+    cells
 }
 
-/// `[dtypes, devices, states, coverages, rows]`, as `overview.js` reads it. Most ops share their coverages with others.
+/// `[dtypes, devices, states, coverages, rows]`, as `overview.js` reads it.
 fn filter_data(summaries: &[Summary], columns: &[Column], scope: &Scope) -> Value {
-    let mut positions: FxHashMap<&Coverage, usize> = FxHashMap::default();
-    let mut coverages = Vec::new();
-    let indices = |set: DtypeSet| set.indices().collect::<Vec<_>>();
+    // Most ops share their coverages with others.
+    let mut coverages: IndexSet<&Coverage, FxBuildHasher> = IndexSet::default();
     let mut rows = Vec::new();
     for summary in summaries {
-        let own = summary.coverage.iter().map(|coverage| {
-            *positions.entry(coverage).or_insert_with(|| {
-                let by_state: Vec<_> = coverage
-                    .dtypes
-                    .iter()
-                    .map(|&(status, set)| (status as usize, indices(set)))
-                    .collect();
-                coverages.push(json!([by_state, indices(coverage.partly)]));
-                coverages.len() - 1
-            })
-        });
+        let own = summary
+            .coverage
+            .iter()
+            .map(|coverage| coverages.insert_full(coverage).0);
         rows.push(json!([
             summary.param.unwrap_or_default(),
             own.collect::<Vec<_>>()
         ]));
     }
+    let coverages: Vec<Value> = coverages.into_iter().map(coverage_data).collect();
     let devices: Vec<String> = columns
         .iter()
-        .map(|column| words::column_name(column, scope))
+        .map(|column| captions::column_name(column, scope))
         .collect();
     let states =
         Status::ALL.map(|status| (status.name(), words::label(status), status.is_usable()));
@@ -202,4 +175,16 @@ fn filter_data(summaries: &[Summary], columns: &[Column], scope: &Scope) -> Valu
         coverages,
         rows
     ])
+}
+
+fn coverage_data(coverage: &Coverage) -> Value {
+    let shares = coverage
+        .shares
+        .iter()
+        .map(|share| json!([share.status as usize, indices(share.dtypes)]));
+    json!([shares.collect::<Vec<_>>(), indices(coverage.partly)])
+}
+
+fn indices(set: DtypeSet) -> Vec<usize> {
+    set.indices().collect()
 }

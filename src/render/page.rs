@@ -2,14 +2,14 @@
 
 use smallvec::smallvec;
 
-use super::document::{
-    Block, Document, Grid, GridCell, GridKind, Line, Links, Span, code, joined, text,
-};
-use super::words;
+use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
+use super::{captions, words};
 use crate::artifact::{Map, Name};
 use crate::catalog::Scope;
+use crate::lookup::Axis;
 use crate::matrix::{HostMemory, Table};
 
+/// All of a generated page but its heading.
 pub fn page<'a>(
     table: &Table<'a>,
     host_memory: &[HostMemory<'a>],
@@ -17,89 +17,82 @@ pub fn page<'a>(
     links: &Links,
 ) -> Document<'a> {
     let mut blocks = Vec::from_iter(signature(table, scope));
-    blocks.extend(super::table(table, scope, links).blocks);
-    if !table.is_function && !table.axes.is_empty() {
-        let rows = table.axes.iter().map(|axis| {
-            let mut allowed = words::dtype_list(axis.dtypes, axis, &scope.framework.dtypes);
-            allowed.insert_str(0, if axis.list { "a list of " } else { "" });
-            allowed.extend(
-                axis.default
-                    .map(|default| format!("; {default} by default")),
-            );
-            vec![code(axis.name).into(), text(allowed).into()]
-        });
-        blocks.push(prose(
-            "Params",
-            &["Param", "Allowed dtypes"],
-            rows.collect(),
-        ));
+    blocks.extend(super::table::table(table, scope, links).blocks);
+    if !table.subject.is_function && !table.axes.is_empty() {
+        let rows = allowed_today(table, scope)
+            .iter()
+            .map(|axis| param_row(axis, scope))
+            .collect();
+        blocks.push(Block::prose("Params", &["Param", "Allowed dtypes"], rows));
     }
     if !host_memory.is_empty() {
-        let rows = host_memory.iter().map(|entry| {
-            let regions = entry.pieces.iter().flat_map(|piece| {
-                [Span::Break].into_iter().chain(words::region(
-                    &piece.region,
-                    &entry.axes,
-                    &scope.framework.dtypes,
-                ))
-            });
-            let dtypes: Line = if entry.pieces.is_empty() {
-                smallvec![text("all that have a kernel")]
-            } else {
-                regions.skip(1).collect()
-            };
-            let arguments: Line =
-                joined(entry.arguments.iter().map(|name| code(name.as_str())), ", ").collect();
-            vec![
-                text(words::column_name(&entry.column, scope)).into(),
-                arguments.into(),
-                dtypes.into(),
-            ]
-        });
-        blocks.push(prose(
+        let rows = host_memory
+            .iter()
+            .map(|entry| host_memory_row(entry, scope))
+            .collect();
+        let head = ["Device", "Arguments", "Dtypes"];
+        blocks.push(Block::prose(
             "Arguments that stay in host memory",
-            &["Device", "Arguments", "Dtypes"],
-            rows.collect(),
+            &head,
+            rows,
         ));
     }
     blocks.into()
 }
 
-pub fn prose<'a>(
-    caption: &'static str,
-    head: &[&'static str],
-    rows: Vec<Vec<GridCell<'a>>>,
-) -> Block<'a> {
-    let head = head
-        .iter()
-        .map(|&heading| smallvec![text(heading)])
-        .collect();
-    Block::Grid(Grid {
-        kind: GridKind::Prose,
-        caption: smallvec![text(caption)],
-        head,
-        row_headers: 1,
-        rows,
-    })
+/// The table's axes may also have dtypes that only an earlier version allowed.
+fn allowed_today<'a>(table: &Table<'a>, scope: &Scope<'a>) -> Vec<Axis<'a>> {
+    let mut axes = table.subject.axes(scope);
+    if let Some(wanted) = scope.dtypes {
+        Axis::narrow(&mut axes, wanted);
+    }
+    axes
+}
+
+fn param_row<'a>(axis: &Axis<'a>, scope: &Scope) -> Vec<GridCell<'a>> {
+    let mut allowed = words::param_values(axis.dtypes, axis, &scope.framework.dtypes);
+    if let Some(default) = axis.default {
+        allowed.extend(["; ", default, " by default"]);
+    }
+    vec![code(axis.name).into(), text(allowed).into()]
+}
+
+fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a>> {
+    let mut dtypes = Line::new();
+    for piece in &entry.pieces {
+        if !dtypes.is_empty() {
+            dtypes.push(Span::Break);
+        }
+        dtypes.extend(words::region(
+            &piece.region,
+            &entry.axes,
+            &scope.framework.dtypes,
+        ));
+    }
+    if dtypes.is_empty() {
+        dtypes.push(text("all that have a kernel"));
+    }
+    let arguments: Line =
+        joined(entry.arguments.iter().map(|name| code(name.as_str())), ", ").collect();
+    let device = text(captions::column_name(&entry.column, scope));
+    vec![device.into(), arguments.into(), dtypes.into()]
 }
 
 /// `Add(x: T, y: T) → z: T`.
 fn signature<'a>(table: &Table<'a>, scope: &Scope<'a>) -> Option<Block<'a>> {
-    let (_, op) = scope
-        .definitions(table.id)
-        .find(|(_, op)| !op.inputs.is_empty() || !op.outputs.is_empty())?;
-    let list = |arguments: &Map<Name>| {
-        arguments
-            .iter()
-            .map(|(name, dtype)| format!("{name}: {dtype}"))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let arrow = if op.outputs.is_empty() { "" } else { " → " };
-    Some(Block::Paragraph(smallvec![code(format!(
-        "{}({}){arrow}{}",
-        op.name,
-        list(&op.inputs),
-        list(&op.outputs)
-    ))]))
+    let op = scope
+        .ops(table.subject.id)
+        .find(|op| !op.inputs.is_empty() || !op.outputs.is_empty())?;
+    let mut signature = format!("{}({})", op.name, argument_list(&op.inputs));
+    if !op.outputs.is_empty() {
+        signature.extend([" → ", &argument_list(&op.outputs)]);
+    }
+    Some(Block::Paragraph(smallvec![code(signature)]))
+}
+
+fn argument_list(arguments: &Map<Name>) -> String {
+    let typed = arguments
+        .iter()
+        .map(|(name, dtype)| format!("{name}: {dtype}"));
+    typed.collect::<Vec<_>>().join(", ")
 }

@@ -1,12 +1,16 @@
-//! The words for statuses, dtypes, columns and builds.
+//! The words for statuses and for sets of dtypes.
 
 use smallvec::smallvec;
 
 use super::document::{Block, Line, Span, code, text};
-use crate::artifact::{Opsets, Status};
-use crate::catalog::{Column, DtypeSet, Dtypes, Release, Scope};
+use crate::artifact::Status;
+use crate::catalog::{DtypeSet, Dtypes};
 use crate::lookup::Axis;
-use crate::text::{distinct, listed};
+
+/// A function with an op that has no kernel. It may still run, so "No" would mislead.
+pub const HELD_BACK: &str = "⊘ Held back";
+
+const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
 /// A symbol and a word, so that nothing rests on colour.
 pub fn label(status: Status) -> &'static str {
@@ -22,9 +26,6 @@ pub fn label(status: Status) -> &'static str {
     }
 }
 
-/// A function with an op that has no kernel. It may still run, so "No" would mislead.
-pub const HELD_BACK: &str = "⊘ Held back";
-
 /// The label without its symbol.
 pub fn word(status: Status) -> &'static str {
     label(status).split_once(' ').map_or("", |(_, word)| word)
@@ -35,11 +36,13 @@ fn meaning(status: Status) -> Option<&'static str> {
     Some(match status {
         Status::Yes | Status::No => return None,
         Status::Generic => {
-            "the kernel is registered for any dtype and was not run with these, so it may still refuse them."
+            "the kernel is registered for any dtype and was not run with these, \
+             so it may still refuse them."
         }
         Status::Conditional => "only under a stated condition.",
         Status::Host => {
-            "registered for this device, but all its data stays in host memory, or it runs CPU code."
+            "registered for this device, but all its data stays in host memory, \
+             or it runs CPU code."
         }
         Status::Indirect => "no kernel of its own, but it runs through a cast or a decomposition.",
         Status::Unknown => "the data does not cover this.",
@@ -48,37 +51,57 @@ fn meaning(status: Status) -> Option<&'static str> {
 }
 
 /// Explains the unusual statuses among `used`.
-pub fn legend<'a>(used: impl Iterator<Item = Status>) -> impl Iterator<Item = Block<'a>> {
-    let used = used.fold(0_u32, |bits, status| bits | 1 << status as u32);
-    let entry = |status| {
-        Some(Block::Aside(smallvec![
-            Span::Toned(status, label(status)),
-            text(": "),
-            text(meaning(status)?)
-        ]))
-    };
-    Status::ALL
+pub fn legend<'a>(used: impl IntoIterator<Item = Status>) -> Vec<Block<'a>> {
+    let mut is_used = [false; Status::ALL.len()];
+    for status in used {
+        is_used[status as usize] = true;
+    }
+    let mut legend = Vec::new();
+    for status in Status::ALL
         .into_iter()
-        .filter(move |&status| used & 1 << status as u32 != 0)
-        .filter_map(entry)
+        .filter(|&status| is_used[status as usize])
+    {
+        if let Some(meaning) = meaning(status) {
+            let line = smallvec![
+                Span::Toned(status, label(status)),
+                text(": "),
+                text(meaning)
+            ];
+            legend.push(Block::Aside(line));
+        }
+    }
+    legend
 }
 
 /// A set of dtypes, shortened where that stays exact and is much easier to read.
 pub fn dtype_list(set: DtypeSet, axis: &Axis, dtypes: &Dtypes) -> String {
     let excluded = axis.dtypes - set;
-    match excluded.len() {
-        0 if axis.any => "any type".into(),
-        count if axis.any && count * 2 < set.len() => {
-            format!("any except {}", comma_list(excluded, dtypes))
-        }
-        _ => comma_list(set, dtypes),
+    if axis.any && excluded.is_empty() {
+        "any type".into()
+    } else if axis.any && excluded.len() * 2 < set.len() {
+        format!("any except {}", comma_list(excluded, dtypes))
+    } else {
+        comma_list(set, dtypes)
     }
 }
 
-pub fn comma_list(set: DtypeSet, dtypes: &Dtypes) -> String {
+/// Like [`dtype_list`], and says so if the param is a list.
+pub fn param_values(set: DtypeSet, axis: &Axis, dtypes: &Dtypes) -> String {
+    let list = dtype_list(set, axis, dtypes);
+    if axis.list {
+        format!("a list of {list}")
+    } else {
+        list
+    }
+}
+
+fn comma_list(set: DtypeSet, dtypes: &Dtypes) -> String {
     let mut list = String::with_capacity(set.len() * 12);
     for name in dtypes.names(set) {
-        list.extend([if list.is_empty() { "" } else { ", " }, name]);
+        if !list.is_empty() {
+            list.push_str(", ");
+        }
+        list.push_str(name);
     }
     list
 }
@@ -89,105 +112,46 @@ pub fn region<'a>(region: &[DtypeSet], axes: &[Axis<'a>], dtypes: &Dtypes) -> Li
         .iter()
         .zip(region)
         .filter(|(axis, set)| axis.dtypes != **set);
-    let parts = narrowed.flat_map(|(axis, &set)| {
-        [
-            text("; "),
-            code(axis.name),
-            text(format!(": {}", dtype_list(set, axis, dtypes))),
-        ]
-    });
-    Some(parts.skip(1).collect::<Line>())
-        .filter(|line| !line.is_empty())
-        .unwrap_or_else(|| smallvec![text("all dtypes")])
+    by_param(narrowed.map(|(axis, &set)| (axis.name, dtype_list(set, axis, dtypes))))
 }
 
-/// A column's heading. It names the build where there are several.
-pub fn heading<'a>(column: &Column<'a>, scope: &Scope) -> Line<'a> {
-    let build = (scope.builds.len() > 1).then(|| Span::Detail(column.release.build().into()));
-    [text(column.device.label())]
-        .into_iter()
-        .chain(build)
-        .collect()
-}
-
-/// A column's name within a sentence.
-pub fn column_name(column: &Column, scope: &Scope) -> String {
-    match scope.builds.len() {
-        1 => column.device.label().to_owned(),
-        _ => format!("{} ({})", column.device.label(), column.release.build()),
+/// Like [`region`], where the set of a list param is one list of those dtypes together.
+pub fn mixed_region<'a>(region: &[DtypeSet], axes: &[Axis<'a>], dtypes: &Dtypes) -> Line<'a> {
+    let mut params = Vec::new();
+    for (axis, &set) in axes.iter().zip(region) {
+        if axis.list && set.is_empty() {
+            params.push((axis.name, "the empty list".to_owned()));
+        } else if axis.list {
+            params.push((
+                axis.name,
+                format!("lists such as [{}]", comma_list(set, dtypes)),
+            ));
+        } else if axis.dtypes != set {
+            params.push((axis.name, dtype_list(set, axis, dtypes)));
+        }
     }
+    by_param(params)
 }
 
-/// "TensorFlow 2.22.1, CUDA build; probed on CPU", for each version shown.
-pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
-    let versions = distinct(scope.releases().map(Release::version));
-    let describe = |version: &str| {
-        let releases = || {
-            scope
-                .releases()
-                .filter(move |release| release.version() == version)
-        };
-        let mut line = format!("{} {version}", scope.framework.name);
-        if releases().any(|release| release.source().build.is_some()) {
-            let plural = if releases().count() > 1 { "s" } else { "" };
-            line.extend([
-                ", ",
-                &listed(releases().map(Release::build), "and"),
-                " build",
-                plural,
-            ]);
+fn by_param<'a>(params: impl IntoIterator<Item = (&'a str, String)>) -> Line<'a> {
+    let mut line = Line::new();
+    for (name, values) in params {
+        if !line.is_empty() {
+            line.push(text("; "));
         }
-        line
-    };
-    let mut line = versions
-        .into_iter()
-        .map(describe)
-        .collect::<Vec<_>>()
-        .join("; ");
-    line.extend(opsets.map(|opsets| format!(", {opsets}")));
-    line.extend(scope.dtypes.map(|set| {
-        format!(
-            "; {} only",
-            listed(scope.framework.dtypes.names(set), "and")
-        )
-    }));
-    // Where the builds differ in how they were captured, each fact names its own.
-    let mut state = |fact: &dyn Fn(&Release) -> Option<String>| {
-        for said in distinct(scope.releases().filter_map(fact)) {
-            let builds: Vec<&str> = scope
-                .releases()
-                .filter(|release| fact(release).as_ref() == Some(&said))
-                .map(Release::build)
-                .collect();
-            line.extend(["; ", &said]);
-            line.extend(
-                (builds.len() < scope.builds.len()).then(|| format!(" ({})", builds.join(", "))),
-            );
-        }
-    };
-    state(&|release| {
-        release
-            .source()
-            .scanned
-            .then(|| "scanned from source".into())
-    });
-    state(&|release| {
-        let probed = release
-            .source()
-            .probed
-            .iter()
-            .filter_map(|id| release.artifact.device(id))
-            .map(crate::artifact::Device::label);
-        (!release.source().probed.is_empty())
-            .then(|| format!("probed on {}", listed(probed, "and")))
-    });
+        line.extend([code(name), text(format!(": {values}"))]);
+    }
+    if line.is_empty() {
+        line.push(text("all dtypes"));
+    }
     line
 }
 
+/// A footnote's number, where there is no markup for one.
 pub fn superscript(number: usize) -> String {
-    number
-        .to_string()
+    let digits = number.to_string();
+    digits
         .bytes()
-        .map(|digit| ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][usize::from(digit - b'0')])
+        .map(|digit| SUPERSCRIPTS[usize::from(digit - b'0')])
         .collect()
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::artifact::{Artifact, Kernel, Map, Name, Op, Param};
 use crate::catalog::{ArtifactFile, Release};
 use crate::diagnostic::Result;
-use crate::lookup::audit;
+use crate::lookup::{Combination, audit};
 
 /// Joins kernels that differ in one param only. Their order must not matter, and the result is sorted.
 pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec<Kernel> {
@@ -97,12 +97,11 @@ fn join(kernels: Vec<Kernel>, param: Option<&Name>) -> Vec<Kernel> {
 pub fn prune(artifact: Artifact) -> Result<Artifact> {
     let path = String::new();
     let [release] = Release::comparable([ArtifactFile { artifact, path }])?;
-    let dtypes = release.dtypes.clone();
     let hidden = release
         .artifact
         .ops
         .iter()
-        .map(|op| audit::hidden_kernels(&release, op, &dtypes))
+        .map(|op| audit::hidden_kernels(&release, op))
         .collect::<Result<Vec<_>>>()?;
     let mut artifact = release.artifact;
     for (
@@ -161,15 +160,7 @@ pub fn exactly(params: &[Param], combination: &[&Name]) -> Map<Vec<Name>> {
 
 /// The kernel of `device` that decides one combination.
 pub fn deciding<'a>(op: &'a Op, device: &str, combination: &[&Name]) -> Option<&'a Kernel> {
-    let matches = |kernel: &Kernel| {
-        op.params.iter().zip(combination).all(|(param, dtype)| {
-            kernel
-                .types
-                .get(&param.name)
-                .is_none_or(|types| types.contains(dtype))
-        })
-    };
-    op.kernels
-        .iter()
-        .find(|kernel| kernel.device == device && matches(kernel))
+    Combination::of(&op.params, combination)
+        .kernels(op, device)
+        .next()
 }

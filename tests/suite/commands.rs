@@ -55,9 +55,9 @@ fn a_long_table_is_split_by_device_and_its_diagonal_is_one_row() {
 
 | `Ta` | `Tb` | `Tout` | CPU |
 |---|---|---|---|
-| bfloat16, int8, uint8 | bfloat16 | bfloat16 | ✓ Yes |
-| bfloat16 | int8, uint8 | bfloat16 | ✓ Yes |
+| bfloat16 | bfloat16, int8, uint8 | bfloat16 | ✓ Yes |
 | float32, float64, int16, int32, int64, complex64, complex128 | *same as Ta* | *same as Ta* | ✓ Yes |
+| int8, uint8 | bfloat16 | bfloat16 | ✓ Yes |
 | int8, uint8 | int8, uint8 | int32 | ✓ Yes |
 
 Other combinations have no kernel.

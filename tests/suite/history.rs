@@ -131,30 +131,6 @@ fn gains_alone_exit_with_0() {
 }
 
 #[test]
-fn what_one_side_did_not_capture_or_probe_is_no_change() {
-    let changes = |old: Value, new: Value| {
-        let folder = Folder::empty()
-            .file("a", artifact("1", json!([op("Add", json!([old]))])))
-            .file("b", artifact("2", json!([op("Add", json!([new]))])));
-        folder.sh("diff a b --format json").json()[0]["changes"]
-            .as_array()
-            .unwrap()
-            .len()
-    };
-    let kernel =
-        |status: &str, probed: bool| json!({ "device": "CPU", "status": status, "probed": probed });
-    assert_eq!(changes(kernel("generic", false), kernel("yes", true)), 0);
-    assert_eq!(
-        changes(kernel("generic", false), kernel("refused", true)),
-        0
-    );
-    assert_eq!(changes(kernel("refused", true), kernel("yes", false)), 0);
-    assert_eq!(changes(kernel("yes", false), kernel("unknown", false)), 0);
-    assert_eq!(changes(kernel("yes", true), kernel("refused", true)), 1);
-    assert_eq!(changes(kernel("yes", false), kernel("refused", false)), 1);
-}
-
-#[test]
 fn a_new_param_with_a_default_loses_nothing() {
     let mut new = op(
         "Add",
@@ -230,22 +206,6 @@ fn a_condition_on_a_new_attribute_loses_nothing_but_one_on_an_old_attribute_does
             .file("b", artifact("2", json!([conditional])));
         assert_eq!(folder.sh("diff a b").code, code);
     }
-}
-
-#[test]
-fn what_cannot_be_compared_is_named_and_is_no_loss() {
-    let old = artifact("1", json!([op("Add", json!([gpu(&["int32"])]))]));
-    let renamed = old
-        .to_string()
-        .replace("\"T\"", "\"U\"")
-        .replace("\"CPU\"", "\"NPU\"");
-    let said = Folder::empty()
-        .file("a", old)
-        .file("b", renamed)
-        .sh("diff a b")
-        .ok();
-    assert_has(&said, "Only one side has CPU and NPU");
-    assert_has(&said, "Not compared, as their params changed: Add");
 }
 
 #[test]

@@ -1,0 +1,137 @@
+//! The old and the new definition of an op or function, lined up for comparing.
+
+use super::change::Transition;
+use crate::artifact::{Map, Name, Op, Opsets};
+use crate::catalog::Release;
+use crate::lookup::{Axis, Combination, Definition, Partition, Subject, TooComplex};
+
+/// Two definitions that each hold throughout `opsets`.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub old: Definition<'a>,
+    pub new: Definition<'a>,
+    pub opsets: Option<Opsets>,
+}
+
+impl<'a> Pair<'a> {
+    /// A pair for each range of opsets in which neither side changes. Opsets that came after the
+    /// old release are left out, since it says nothing about them.
+    pub fn all(old: &'a Release, new: &'a Release, id: &'a Name) -> Vec<Self> {
+        let subject = Subject {
+            id,
+            is_function: old.op(id, None).or(new.op(id, None)).is_none(),
+            opset: None,
+        };
+        let entries: Vec<&Op> = old.entries(id).chain(new.entries(id)).collect();
+        let Some(op) = entries.iter().find(|op| op.opsets.is_some()) else {
+            let (old, new) = (subject.definition(old), subject.definition(new));
+            return vec![Self {
+                old,
+                new,
+                opsets: None,
+            }];
+        };
+        let (old_newest, new_newest) = (old.newest_opset(op), new.newest_opset(op));
+        let held_at_every_opset = old.op(id, None).is_some_and(|op| op.opsets.is_none());
+        let mut bounds: Vec<Opsets> = entries.iter().filter_map(|op| op.opsets).collect();
+        bounds.extend(
+            [old_newest, new_newest]
+                .into_iter()
+                .flatten()
+                .map(|to| Opsets { from: 1, to }),
+        );
+
+        let mut pairs = Vec::new();
+        for opsets in ranges_between(&bounds) {
+            let opset = Some(opsets.from);
+            if old_newest.is_some() && opset > old_newest && !held_at_every_opset {
+                break;
+            }
+            let mut pair = Self {
+                old: subject.at(opset).definition(old),
+                new: subject.at(opset).definition(new),
+                opsets: Some(opsets),
+            };
+            if new_newest.is_some() && opset > new_newest && pair.new.op().is_none() {
+                pair.new = Definition::uncovered(new);
+            }
+            if pair.old.op().is_some() || pair.new.op().is_some() {
+                pairs.push(pair);
+            }
+        }
+        pairs
+    }
+
+    /// The params of both sides.
+    pub fn axes(&self) -> Vec<Axis<'a>> {
+        Axis::union(self.new.axes().into_iter().chain(self.old.axes()))
+    }
+
+    /// The old side's params that the new op no longer has.
+    pub fn dropped_params(&self) -> Vec<Axis<'a>> {
+        let Some(new) = self.new.op().filter(|op| !op.partial) else {
+            return Vec::new();
+        };
+        let mut params = self.old.axes();
+        params.retain(|axis| new.param(axis.name).is_none());
+        params
+    }
+
+    /// The attributes that the op gained, at their defaults. Before it had one it behaved as the
+    /// default does, so a condition on it takes nothing away.
+    pub fn settled_attrs(&self) -> Map<Name> {
+        let (Some(old), Some(new)) = (self.old.op(), self.new.op()) else {
+            return Map::default();
+        };
+        // Most ops have no condition, and a partial one may have had the attribute all along.
+        if old.partial || new.kernels.iter().all(|kernel| kernel.when.is_empty()) {
+            return Map::default();
+        }
+        let gained = new
+            .attrs
+            .iter()
+            .filter(|(name, _)| old.attribute_names().all(|had| had != name));
+        let defaults =
+            gained.filter_map(|(name, default)| Some((name.clone(), default.as_ref()?.text())));
+        defaults.collect()
+    }
+
+    /// How each combination of `axes` changed on `device`.
+    pub fn transitions(
+        &self,
+        device: &str,
+        axes: &[Axis],
+    ) -> Result<Partition<Option<Transition>>, TooComplex> {
+        let nothing_given = Combination::default();
+        let old = self.old.answers(device, axes, &nothing_given)?;
+        let mut new = self.new.answers(device, axes, &nothing_given)?;
+        // Nothing shows that the dtypes of a param that is gone still work.
+        if axes
+            .iter()
+            .any(|axis| self.new.is_silent_on(axis.name, axis.default))
+        {
+            new = new.map(|answer| answer.without_claim_on_dtypes());
+        }
+        let settled = self.settled_attrs();
+        Partition::overlay(&Axis::space(axes), &[&old, &new], |sides, budget| {
+            Transition::between(sides[0], sides[1], &settled, budget)
+        })
+    }
+}
+
+/// The rising ranges in which none of the `bounds` starts or ends.
+fn ranges_between(bounds: &[Opsets]) -> Vec<Opsets> {
+    let mut ends: Vec<u32> = bounds.iter().map(|range| range.to).collect();
+    ends.extend(bounds.iter().filter_map(|range| range.from.checked_sub(1)));
+    ends.sort_unstable();
+    ends.dedup();
+    let mut from = 0;
+    let mut ranges = Vec::new();
+    for to in ends {
+        ranges.push(Opsets { from, to });
+        from = to.saturating_add(1);
+    }
+    // Opsets count from 1, unless an artifact says otherwise.
+    ranges.retain(|range| bounds.iter().any(|bound| bound.contains(range.from)));
+    ranges
+}

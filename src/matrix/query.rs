@@ -1,0 +1,186 @@
+//! One question, one reply: the cell that a table would have for it.
+
+use super::annotate::Annotator;
+use super::cell::{Cell, Remark};
+use super::notes::note::Notes;
+use crate::artifact::{Name, Param, Status};
+use crate::catalog::{Column, Scope};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lookup::{Answer, Combination, Omitted, Question, Subject};
+use crate::text::{distinct, quoted_list};
+
+/// What `query` says.
+#[derive(Debug)]
+pub enum Reply<'a> {
+    /// The op's definition forbids what was asked, for this reason.
+    Invalid(String),
+    Valid {
+        cell: Cell<'a>,
+        /// What stays in host memory, if the question singles out a kernel.
+        host_memory: &'a [Name],
+        /// The params that were not given, and whose defaults the reply rests on.
+        assumed: Vec<&'a Param>,
+    },
+}
+
+/// The reply of every build in the scope that has the device. Fails if they disagree.
+pub fn reply<'a>(scope: &Scope<'a>, notes: &'a Notes, question: &Question) -> Result<Reply<'a>> {
+    let subject = Subject::new(scope, scope.resolve(question.name)?).at(question.opset);
+    let device = scope.device(question.device)?;
+    if let Some(opset) = question.opset.filter(|_| !subject.is_function)
+        && scope
+            .releases()
+            .all(|release| release.op(subject.id, Some(opset)).is_none())
+    {
+        return Ok(Reply::not_at_opset(subject.id, opset));
+    }
+    let given = question.combination(scope, subject)?;
+
+    let mut columns = scope.columns_of(&device.id);
+    let first = columns.next().expect("the device is one of the scope's");
+    let mut agreed = Reply::in_column(notes, first, subject, &given)?;
+    for column in columns {
+        let other = Reply::in_column(notes, column, subject, &given)?;
+        if !agreed.agrees_with(&other) {
+            return Err(disagreement([(first, &agreed), (column, &other)]));
+        }
+        agreed.take_in(other);
+    }
+    Ok(agreed)
+}
+
+impl<'a> Reply<'a> {
+    fn in_column(
+        notes: &'a Notes,
+        column: Column<'a>,
+        subject: Subject<'a>,
+        given: &Combination<'a>,
+    ) -> Result<Self> {
+        let id = subject.id;
+        let annotator = Annotator::new(notes, column, subject);
+        let definition = annotator.definition;
+        if let Some(op) = definition.op()
+            && op
+                .params
+                .iter()
+                .any(|param| given.dtypes_of(&param.name).is_none())
+            && definition.forbidden_in(given).is_none()
+        {
+            let settled = annotator.settled_cell(op, given.clone());
+            return match settled.map_err(|error| error.about(id))? {
+                Omitted::Settled {
+                    outcome: cell,
+                    assumed,
+                } => Ok(Self::Valid {
+                    cell,
+                    host_memory: &[],
+                    assumed,
+                }),
+                Omitted::DependsOn(params) => Err(depends_on(id, &params, &column)),
+            };
+        }
+        let answer = definition.answer(column.device, given);
+        let host_memory = match &answer {
+            Answer::Op(verdict) => verdict.first_ruling().host_memory,
+            _ => match definition.forbidden_in(given) {
+                Some(what) => {
+                    return Ok(Self::Invalid(format!(
+                        "the definition of `{id}` does not allow {what}"
+                    )));
+                }
+                None => &[],
+            },
+        };
+        let cell = annotator.cell(answer, given);
+        Ok(Self::Valid {
+            cell,
+            host_memory,
+            assumed: Vec::new(),
+        })
+    }
+
+    fn not_at_opset(id: &str, opset: u32) -> Self {
+        Self::Invalid(format!("`{id}` does not exist at opset {opset}"))
+    }
+
+    /// The status, or `None` for an invalid question.
+    pub fn status(&self) -> Option<Status> {
+        match self {
+            Self::Invalid(_) => None,
+            Self::Valid { cell, .. } => Some(cell.status),
+        }
+    }
+
+    /// The status's name, or `invalid`.
+    pub fn word(&self) -> &'static str {
+        self.status().map_or("invalid", Status::name)
+    }
+
+    /// Whether both have one status, under the same conditions and because of the same ops.
+    fn agrees_with(&self, other: &Self) -> bool {
+        self.status() == other.status() && self.reasons() == other.reasons()
+    }
+
+    fn reasons(&self) -> Vec<&Remark<'a>> {
+        let Self::Valid { cell, .. } = self else {
+            return Vec::new();
+        };
+        let reasons = cell.remarks.iter().filter(|remark| match remark {
+            Remark::Condition(_) | Remark::Ops { .. } => true,
+            _ => cell.status == Status::Conditional,
+        });
+        reasons.collect()
+    }
+
+    /// Keeps of the details only what holds for `other` too.
+    fn take_in(&mut self, other: Self) {
+        if let Self::Valid {
+            cell,
+            host_memory,
+            assumed,
+        } = self
+            && let Self::Valid {
+                cell: its_cell,
+                host_memory: its_memory,
+                assumed: its_assumed,
+            } = other
+        {
+            cell.remarks
+                .retain(|remark| its_cell.remarks.contains(remark));
+            if *host_memory != its_memory {
+                *host_memory = &[];
+            }
+            *assumed = distinct(assumed.drain(..).chain(its_assumed));
+        }
+    }
+}
+
+fn depends_on(id: &str, params: &[&Param], column: &Column) -> Diagnostic {
+    let names = quoted_list(params.iter().map(|param| &param.name), "and");
+    let problem = Diagnostic::error(format!("the answer for `{id}` depends on {names}"));
+    let Some(param) = params.first() else {
+        return problem;
+    };
+    let example = format!(
+        "{}={}",
+        param.name,
+        column.release.artifact.allowed(param)[0]
+    );
+    problem.help(format!(
+        "add `{example}`, for example, or see every answer with `show`"
+    ))
+}
+
+fn disagreement(replies: [(Column, &Reply); 2]) -> Diagnostic {
+    let [first, second] =
+        replies.map(|(column, reply)| format!("`{}` in {}", reply.word(), column.release.build()));
+    let how = if replies[0].1.status() == replies[1].1.status() {
+        ", for other reasons"
+    } else {
+        ""
+    };
+    Diagnostic::error(format!(
+        "the builds disagree: it is {first}, and {second}{how}"
+    ))
+    .help("choose one with `--build`, or see them side by side with `show`")
+}

@@ -1,0 +1,113 @@
+//! The rows under some of a table's columns: exact, disjoint and few.
+
+use smallvec::SmallVec;
+
+use super::cell::Cell;
+use super::sheet::Sheet;
+use crate::artifact::Status;
+use crate::catalog::Column;
+use crate::lookup::{Axis, Partition, Piece, TooComplex, compact, varies};
+
+/// The most rows in a section.
+const MAX_ROWS: usize = 1000;
+/// How many params get a column in a section of one row.
+const MAX_FIXED_PARAMS: usize = 3;
+
+/// One grid of a table.
+pub struct Section<'a> {
+    pub columns: Vec<Column<'a>>,
+    /// A cell for each column. Rows refer to these by their `outcome`.
+    pub cells: Vec<Vec<Cell<'a>>>,
+    pub rows: Vec<Piece>,
+    /// The outcome of every combination that no row has. Nothing runs there.
+    pub rest: Option<usize>,
+}
+
+impl<'a> Section<'a> {
+    /// Arranges the sheet's columns at `indices`. `all_columns` are those of the whole sheet.
+    pub fn new(
+        sheet: &Sheet<'a>,
+        all_columns: &[Column<'a>],
+        indices: &[usize],
+    ) -> Result<Self, TooComplex> {
+        let space = Axis::space(&sheet.axes);
+        let layers: Vec<_> = indices.iter().map(|&index| &sheet.columns[index]).collect();
+        let joined = Partition::overlay(&space, &layers, |cells, _| cells.to_vec())?;
+        let cells: Vec<Vec<Cell>> = joined
+            .outcomes
+            .iter()
+            .map(|cells| cells.iter().copied().cloned().collect())
+            .collect();
+
+        let mut rows = joined.pieces;
+        let is_part = indices.len() < all_columns.len();
+        let has_rest = is_part || leftovers_are_many(&sheet.axes, &rows);
+        let rest = plainest_without_kernel(&cells).filter(|_| has_rest);
+        rows.retain(|row| Some(row.outcome) != rest);
+        if space.len() > 1 {
+            rows = compact(&space, rows);
+        }
+        if rows.len() > MAX_ROWS {
+            return Err(TooComplex);
+        }
+        // The best-supported rows come first, and among equals the framework's own order of dtypes.
+        rows.sort_by_key(|row| {
+            let unusable = cells[row.outcome]
+                .iter()
+                .filter(|cell| !cell.status.is_usable());
+            let first_dtypes: SmallVec<[_; 4]> = row.region.iter().map(|set| set.first()).collect();
+            (unusable.count(), first_dtypes)
+        });
+        let columns = indices.iter().map(|&index| all_columns[index]).collect();
+        Ok(Self {
+            columns,
+            cells,
+            rows,
+            rest,
+        })
+    }
+
+    /// The cells of one of the rows.
+    pub fn cells_of(&self, row: &Piece) -> &[Cell<'a>] {
+        &self.cells[row.outcome]
+    }
+
+    /// The params that need a column. Each other one has the same dtypes in every row.
+    pub fn shown_axes(&self, axes: &[Axis]) -> Vec<usize> {
+        let mut shown: Vec<usize> = (0..axes.len()).collect();
+        match &self.rows[..] {
+            [row] if axes.len() > MAX_FIXED_PARAMS => {
+                shown.retain(|&index| row.region[index] != axes[index].dtypes);
+                shown.truncate(MAX_FIXED_PARAMS);
+            }
+            [_] => {}
+            rows => shown.retain(|&index| varies(rows, index)),
+        }
+        if shown.is_empty() {
+            shown.extend(Axis::main(axes));
+        }
+        shown
+    }
+}
+
+/// Dtypes that an op lists and nothing implements are worth a row. Combinations of several params,
+/// and the leftovers of "any type", are too many for that.
+fn leftovers_are_many(axes: &[Axis], pieces: &[Piece]) -> bool {
+    let mut varying = (0..axes.len()).filter(|&index| varies(pieces, index));
+    varying.clone().count() > 1 || varying.any(|index| axes[index].any)
+}
+
+/// The outcome that has least to tell, among those in which no column has a kernel.
+fn plainest_without_kernel(outcomes: &[Vec<Cell>]) -> Option<usize> {
+    let candidates =
+        (0..outcomes.len()).filter(|&index| outcomes[index].iter().all(never_had_kernel));
+    candidates.min_by_key(|&index| outcomes[index].iter().map(words_needed).sum::<usize>())
+}
+
+fn never_had_kernel(cell: &Cell) -> bool {
+    matches!(cell.status, Status::No | Status::Unknown) && cell.since.is_none()
+}
+
+fn words_needed(cell: &Cell) -> usize {
+    2 * cell.remarks.len() + usize::from(cell.status != Status::No)
+}
