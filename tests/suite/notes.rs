@@ -135,3 +135,43 @@ fn a_note_can_be_limited_to_some_opsets() {
     );
     assert_eq!(book.sh("query Mod --device CPU T=float32").ok(), "yes\n");
 }
+
+#[test]
+fn two_notes_that_give_one_cell_different_statuses_fail_at_the_later() {
+    let two = |first: &str, second: &str| {
+        let note = "op = 'Add'\ntext = 'x'";
+        book(&format!(
+            "{note}\nstatus = 'refused'\n{first}\n[[note]]\n{note}\n{second}"
+        ))
+    };
+    let errors = two("types = ['int32']", "status = 'yes'\ndevice = 'GPU'").errors();
+    assert_has(
+        &errors,
+        "two notes give different statuses to `Add` T=int32 on GPU in Acme 1.2.0",
+    );
+    assert_has(&errors, "--> notes.toml:9:10");
+    assert_has(&errors, "the other is at line 4");
+
+    let compatible = [
+        ("", "status = 'refused'"),
+        ("", ""),
+        ("device = 'CPU'", "status = 'yes'\ndevice = 'GPU'"),
+        ("types = ['int32']", "status = 'yes'\ntypes = ['float32']"),
+        // The CPU has no float16 kernel, so the first note is not on that cell.
+        ("device = 'CPU'", "status = 'yes'\ntypes = ['float16']"),
+    ];
+    for (first, second) in compatible {
+        two(first, second).sh("check").ok();
+    }
+}
+
+#[test]
+fn notes_conflict_in_an_older_version_too() {
+    let notes = "op = 'Add'\ntext = 'x'\nstatus = 'refused'\n\
+                 [[note]]\nop = 'Add'\ntext = 'y'\nstatus = 'host'\nversions = '<1.1'";
+    let book = book(notes).config("notes = 'notes.toml'\nartifacts = '*.json'");
+    assert_has(
+        &book.file("old.json", ACME.replace("1.2.0", "1.0")).errors(),
+        "in Acme 1.0",
+    );
+}
