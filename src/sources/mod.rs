@@ -1,27 +1,13 @@
-//! Writes artifacts. All knowledge of frameworks lives here, one folder each.
+//! Writes artifacts, with one folder for each framework.
 
+mod exported;
 mod kernels;
 pub mod onnxruntime;
+mod options;
 mod progress;
 mod python;
 pub mod tensorflow;
 
-use std::path::PathBuf;
-
-use crate::artifact::{Artifact, Name};
-use crate::diagnostic::Diagnostic;
-
+pub use exported::Exported;
+pub use options::Options;
 pub use progress::step;
-
-/// What every live export takes.
-pub struct Options {
-    pub python: PathBuf,
-    pub build: Option<Name>,
-    pub probe: bool,
-}
-
-/// An artifact, and what its user should know about it.
-pub struct Exported {
-    pub artifact: Artifact,
-    pub remarks: Vec<Diagnostic>,
-}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::SchemaEntry;
+use super::entry::SchemaEntry;
 use super::model::Model;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};

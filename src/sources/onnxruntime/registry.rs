@@ -84,3 +84,14 @@ pub fn dtype_name(spelling: &str) -> Name {
         None => dtype::normalize(spelling),
     }
 }
+
+/// The dtypes with these spellings, each once, in the order to show them.
+pub fn sorted_dtypes<'a>(spellings: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
+    let mut dtypes: Vec<Name> = spellings
+        .into_iter()
+        .map(|spelling| dtype_name(spelling))
+        .collect();
+    dtype::sort(&mut dtypes);
+    dtypes.dedup();
+    dtypes
+}

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::registry::OpDef;
 use crate::artifact::{Artifact, Function, Name, Op, Scalar, Use};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sources::progress::step;
 use crate::sources::python::Worker;
-use crate::sources::step;
 use crate::text::distinct;
 
 /// Traced unless the author's file has `DTYPES` of its own.

@@ -9,8 +9,9 @@ use smol_str::format_smolstr;
 use super::host_memory;
 use super::registry::{FALLBACK_DEVICE, OpDef, Registration, is_compiled};
 use crate::artifact::{Artifact, Device, Kernel, Map, Name, Op, Param, Scalar, Status};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::sources::kernels::merge;
-use crate::text::distinct;
+use crate::text::{distinct, listed};
 
 /// An op, and its definition if that came from TensorFlow and not from another artifact.
 pub struct Defined<'a> {
@@ -54,6 +55,24 @@ pub fn lower(artifact: &mut Artifact, definitions: Vec<Defined>, registrations: 
             ..defined.op
         });
     }
+}
+
+/// Names the ops that have registrations which can never match, if there are any.
+pub fn unreachable_remark(artifact: &Artifact) -> Option<Diagnostic> {
+    let ops: Vec<&str> = artifact
+        .ops
+        .iter()
+        .filter(|op| !op.unreachable.is_empty())
+        .map(|op| op.name.as_str())
+        .collect();
+    let remark = Diagnostic::new(
+        Severity::Note,
+        format!(
+            "some registrations can never match, in {}",
+            listed(&ops, "and")
+        ),
+    );
+    (!ops.is_empty()).then(|| remark.help("each op's `unreachable` key in the artifact says why"))
 }
 
 struct Lowering<'a> {

@@ -1,6 +1,7 @@
 //! TensorFlow: from an installed wheel, or from C++ sources.
 
 mod definition;
+mod devices;
 mod functions;
 mod host_memory;
 mod lower;
@@ -8,19 +9,22 @@ mod probe;
 mod registry;
 pub mod scan;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::json;
 
-use self::lower::Defined;
-use self::registry::{FALLBACK_DEVICE, OpDef, Registration};
+use self::devices::{PLUMBING, devices};
+use self::lower::{Defined, unreachable_remark};
+use self::registry::{OpDef, Registration};
+use super::exported::Exported;
+use super::kernels;
+use super::options::Options;
+use super::progress::step;
 use super::python::{Python, Script};
-use super::{Exported, Options, kernels, step};
 use crate::artifact::{Artifact, Device, Name, Source, dtype};
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::text::{counted, listed};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text::counted;
 
 const SCRIPT: Script = Script {
     framework: "TensorFlow",
@@ -28,9 +32,6 @@ const SCRIPT: Script = Script {
     packages: "tensorflow",
     crash_help: "check that `import tensorflow` works there, and that any `--load` library was built for this TensorFlow",
 };
-
-/// Devices that have a few kernels for moving data in every build. A column for them would mislead.
-const PLUMBING: [&str; 4] = ["XLA_CPU", "XLA_GPU", "TPU", "TPU_SYSTEM"];
 
 #[derive(Deserialize)]
 struct Wheel {
@@ -147,45 +148,4 @@ impl Wheel {
             })
             .collect()
     }
-}
-
-/// The devices with these ids and the CPU, in the order of their columns.
-fn devices<'a>(ids: impl Iterator<Item = &'a Name>) -> Vec<Device> {
-    let ids: BTreeSet<&str> = ids
-        .map(Name::as_str)
-        .filter(|id| *id != FALLBACK_DEVICE)
-        .chain(["CPU"])
-        .collect();
-    let mut devices: Vec<Device> = ids.into_iter().map(Device::new).collect();
-    devices.sort_by_key(|device| {
-        (
-            registry::is_compiled(&device.id),
-            device.id != "CPU",
-            device.id != "GPU",
-        )
-    });
-    for device in &mut devices {
-        match device.id.strip_suffix("_JIT") {
-            Some(target) => device.label = Some(target.replace('_', " ").into()),
-            None => device.fallback = (device.id != "CPU").then(|| "CPU".into()),
-        }
-    }
-    devices
-}
-
-fn unreachable_remark(artifact: &Artifact) -> Option<Diagnostic> {
-    let ops: Vec<&str> = artifact
-        .ops
-        .iter()
-        .filter(|op| !op.unreachable.is_empty())
-        .map(|op| op.name.as_str())
-        .collect();
-    let remark = Diagnostic::new(
-        Severity::Note,
-        format!(
-            "some registrations can never match, in {}",
-            listed(&ops, "and")
-        ),
-    );
-    (!ops.is_empty()).then(|| remark.help("each op's `unreachable` key in the artifact says why"))
 }

@@ -18,11 +18,13 @@ use rayon::prelude::*;
 use self::preprocess::{Headers, Preprocessor};
 use self::sources::Sources;
 use self::unit::Unit;
-use super::lower::{self, Defined};
+use super::devices::{PLUMBING, devices};
+use super::lower::{self, Defined, unreachable_remark};
 use super::registry::{OpDef, Registration};
 use crate::artifact::{Artifact, Device, Kernel, Name, Op, Source, SourceLine, Status, dtype};
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
-use crate::sources::{Exported, kernels, progress};
+use crate::sources::exported::Exported;
+use crate::sources::{kernels, progress};
 use crate::text::{counted, distinct};
 
 pub struct ScanOptions {
@@ -120,7 +122,7 @@ pub fn scan(options: &ScanOptions) -> Result<Exported> {
                 "scan the files with their `REGISTER_OP` too, or pass `--ops-from ARTIFACT`",
             ));
     }
-    remarks.extend(super::unreachable_remark(&artifact));
+    remarks.extend(unreachable_remark(&artifact));
     Ok(Exported {
         artifact: kernels::prune(artifact)?,
         remarks,
@@ -140,7 +142,7 @@ pub fn read_text(text: &str) {
     let defs = choose_definitions(unit.defs, &unit.registrations, &mut BTreeSet::new());
     let mut artifact = Artifact::new(
         Source::default(),
-        super::devices(unit.registrations.iter().map(|each| &each.device)),
+        devices(unit.registrations.iter().map(|each| &each.device)),
     );
     artifact.dtypes = names::DTYPES.map(Name::from).into();
     let definitions = defs.values().map(|def| Defined {
@@ -194,7 +196,7 @@ fn lower_scan(
     registrations: &[Registration],
     defs: &BTreeMap<Name, OpDef>,
 ) -> Artifact {
-    let devices = super::devices(
+    let devices = devices(
         registrations
             .iter()
             .map(|registration| &registration.device),
@@ -203,7 +205,7 @@ fn lower_scan(
         .into_iter()
         .map(|device| Device {
             complete: options.complete,
-            hidden: super::PLUMBING.contains(&device.id.as_str()),
+            hidden: PLUMBING.contains(&device.id.as_str()),
             ..device
         })
         .collect();
