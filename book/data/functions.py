@@ -36,16 +36,20 @@ FUNCTIONS: dict[str, Callable[[Tensor], Any]] = {
     "tf.math.l2_normalize": lambda tensor: tf.math.l2_normalize(tensor([4, 8]), axis=1),
     "tf.math.reduce_logsumexp": lambda tensor: tf.math.reduce_logsumexp(tensor([4, 8])),
     "tf.math.top_k": lambda tensor: tf.math.top_k(tensor([8]), k=2),
-    "tf.nn.conv2d": lambda tensor: tf.nn.conv2d(tensor([1, 8, 8, 3]), tensor([3, 3, 3, 4]), 1, "SAME"),
+    "tf.nn.conv2d": lambda tensor: tf.nn.conv2d(
+        tensor([1, 8, 8, 3]), tensor([3, 3, 3, 4]), 1, "SAME"
+    ),
     "tf.nn.dropout": lambda tensor: tf.nn.dropout(tensor([4, 8]), rate=0.5),
-    "tf.nn.embedding_lookup": lambda tensor: tf.nn.embedding_lookup(tensor([100, 8]), tensor([4], tf.int32)),
+    "tf.nn.embedding_lookup": lambda tensor: tf.nn.embedding_lookup(
+        tensor([100, 8]), tensor([4], tf.int32)
+    ),
     "tf.nn.gelu": lambda tensor: tf.nn.gelu(tensor([4, 8])),
     "tf.nn.max_pool2d": lambda tensor: tf.nn.max_pool2d(tensor([1, 8, 8, 3]), 2, 2, "SAME"),
     "tf.nn.moments": lambda tensor: tf.nn.moments(tensor([4, 8]), axes=[0]),
     "tf.nn.nce_loss": sampled_loss(tf.nn.nce_loss),
     "tf.nn.sampled_softmax_loss": sampled_loss(tf.nn.sampled_softmax_loss),
-    "tf.nn.softmax_cross_entropy_with_logits": lambda tensor: tf.nn.softmax_cross_entropy_with_logits(
-        tensor([4, 8]), tensor([4, 8])
+    "tf.nn.softmax_cross_entropy_with_logits": lambda tensor: (
+        tf.nn.softmax_cross_entropy_with_logits(tensor([4, 8]), tensor([4, 8]))
     ),
     "tf.sort": lambda tensor: tf.sort(tensor([8])),
 }

@@ -1,22 +1,27 @@
-//! `export`.
+//! `export`, and the saving of an artifact that `scan` shares.
 
 use std::path::{Path, PathBuf};
 
 use super::{Outcome, output};
 use crate::diagnostic::Report;
-use crate::sources::{self, Exported, Options};
+use crate::sources::{self, Exported, Options, onnxruntime, tensorflow};
 use crate::text::counted;
 
 const TENSORFLOW: &str = "\
 Examples:
   pip install tensorflow
   mdbook-kernel-support export tensorflow -o kernel-support.json
-  mdbook-kernel-support export tensorflow -o ops.json --python .venv/bin/python --load my_ops.so";
+  mdbook-kernel-support export tensorflow -o ops.json --python .venv/bin/python --load ops.so";
 
 const ONNX_RUNTIME: &str = "\
 Example:
   pip install onnxruntime onnx
   mdbook-kernel-support export onnxruntime -o onnxruntime.json";
+
+const DEFAULT_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// The files that a slip such as `-o kernels.cc` must not overwrite.
+const SOURCE_EXTENSIONS: [&str; 9] = ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"];
 
 /// Write an artifact by asking an installed framework
 #[derive(clap::Subcommand)]
@@ -28,7 +33,7 @@ pub enum Args {
     #[command(after_help = TENSORFLOW)]
     Tensorflow {
         #[command(flatten)]
-        common: Common,
+        common: ExportFlags,
         /// A custom-op library to load first; may be repeated
         #[arg(long, value_name = "LIB.so")]
         load: Vec<PathBuf>,
@@ -40,17 +45,18 @@ pub enum Args {
     #[command(after_help = ONNX_RUNTIME)]
     Onnxruntime {
         #[command(flatten)]
-        common: Common,
+        common: ExportFlags,
     },
 }
 
+/// The flags that every framework takes.
 #[derive(clap::Args)]
-pub struct Common {
+pub struct ExportFlags {
     /// The artifact to write
     #[arg(short, long, value_name = "FILE", value_parser = output_path)]
     output: PathBuf,
     /// The Python in which the framework is installed
-    #[arg(long, value_name = "PATH", default_value = if cfg!(windows) { "python" } else { "python3" })]
+    #[arg(long, value_name = "PATH", default_value = DEFAULT_PYTHON)]
     python: PathBuf,
     /// The build's name in tables [default: what the framework was built for, such as CUDA]
     #[arg(long, value_name = "LABEL")]
@@ -61,25 +67,26 @@ pub struct Common {
 }
 
 impl Args {
+    /// Asks the framework and writes the artifact.
     pub fn run(&self) -> Result<Outcome, Report> {
         match self {
             Self::Tensorflow {
                 common,
                 load,
                 functions,
-            } => save(
-                sources::tensorflow::export(&common.options(), load, functions.as_deref())?,
-                &common.output,
-            ),
-            Self::Onnxruntime { common } => save(
-                sources::onnxruntime::export(&common.options())?,
-                &common.output,
-            ),
+            } => {
+                let exported = tensorflow::export(&common.options(), load, functions.as_deref())?;
+                save(exported, &common.output)
+            }
+            Self::Onnxruntime { common } => {
+                let exported = onnxruntime::export(&common.options())?;
+                save(exported, &common.output)
+            }
         }
     }
 }
 
-impl Common {
+impl ExportFlags {
     fn options(&self) -> Options {
         Options {
             python: self.python.clone(),
@@ -89,14 +96,11 @@ impl Common {
     }
 }
 
-/// Guards against a slip such as `-o kernels.cc`.
+/// Parses `-o`, which must not name a folder or a source file.
 pub fn output_path(typed: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(typed);
-    let is_source = path.extension().is_some_and(|extension| {
-        ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"]
-            .iter()
-            .any(|source| extension == *source)
-    });
+    let extension = path.extension().unwrap_or_default();
+    let is_source = SOURCE_EXTENSIONS.iter().any(|source| extension == *source);
     if path.is_dir() || (is_source && path.exists()) {
         Err("it exists and is not an artifact; name a .json file".into())
     } else {
@@ -104,14 +108,11 @@ pub fn output_path(typed: &str) -> Result<PathBuf, String> {
     }
 }
 
+/// Prints the remarks and writes the artifact to `path`.
 pub fn save(Exported { artifact, remarks }: Exported, path: &Path) -> Result<Outcome, Report> {
     output::diagnose(&remarks);
-    let summary = format!(
-        "{}: {}, {}",
-        path.display(),
-        artifact.source,
-        counted(artifact.op_count(), "op")
-    );
+    let ops = counted(artifact.op_count(), "op");
+    let summary = format!("{}: {}, {ops}", path.display(), artifact.source);
     artifact.save(path)?;
     sources::step("Wrote", &summary);
     Ok(Outcome::Fine)

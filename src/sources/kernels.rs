@@ -1,135 +1,129 @@
 //! Shortens lists of kernels without changing what they mean.
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::artifact::{Artifact, Kernel, Map, Name, Op, Param};
 use crate::catalog::{ArtifactFile, Release};
 use crate::diagnostic::Result;
 use crate::lookup::audit;
 
-/// Joins kernels that differ in one param only. Their order must not matter, and the result is sorted.
+/// Joins kernels that differ in one param only. Their order must not matter; the result is sorted.
 pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec<Kernel> {
-    let rank = |dtype: &Name| dtypes.iter().position(|known| known == dtype);
-    let sort = |types: &mut Vec<Name>| {
-        types.sort_by_cached_key(rank);
-        types.dedup();
-    };
     for kernel in &mut kernels {
-        kernel
-            .types
-            .0
-            .sort_by_key(|(name, _)| params.iter().position(|param| param.name == *name));
-        kernel.types.0.iter_mut().for_each(|(_, types)| sort(types));
+        sort_constraints(kernel, params, dtypes);
     }
-    // Two kernels for lists of one dtype each are not a kernel for lists of both.
-    let scalars = params
-        .iter()
-        .rev()
-        .filter(|param| !param.list)
-        .map(|param| Some(&param.name));
-    let passes: Vec<Option<&Name>> = [None].into_iter().chain(scalars).collect();
     loop {
-        let before = kernels.len();
-        for &param in &passes {
-            kernels = join(kernels, param);
-            kernels
-                .iter_mut()
-                .flat_map(|kernel| &mut kernel.types.0)
-                .filter(|(name, _)| Some(name) == param)
-                .for_each(|(_, types)| sort(types));
+        let count_before = kernels.len();
+        kernels = join(kernels, None, dtypes);
+        // Two kernels for lists of one dtype each are not a kernel for lists of both.
+        for param in params.iter().rev().filter(|param| !param.list) {
+            kernels = join(kernels, Some(&param.name), dtypes);
         }
-        if kernels.len() == before {
+        if kernels.len() == count_before {
             break;
         }
     }
-    kernels.sort_by_cached_key(|kernel| {
-        let types: Vec<_> = kernel
-            .types
-            .iter()
-            .map(|(name, types)| (name.clone(), types.iter().map(rank).collect::<Vec<_>>()))
-            .collect();
-        (
-            types,
-            kernel.when.clone(),
-            kernel.status,
-            kernel.host_memory.clone(),
-            kernel.note.clone(),
-        )
-    });
+    kernels.sort_by_cached_key(|kernel| sort_key(kernel, dtypes));
     kernels
 }
 
-/// Joins the kernels that are equal but for their locations and their dtypes for `param`.
-fn join(kernels: Vec<Kernel>, param: Option<&Name>) -> Vec<Kernel> {
-    let mut positions: FxHashMap<Kernel, usize> = FxHashMap::default();
-    let mut joined: Vec<Kernel> = Vec::new();
-    for kernel in kernels {
-        let slot = kernel.types.keys().position(|name| Some(name) == param);
-        let mut key = Kernel {
-            locations: Vec::new(),
-            ..kernel.clone()
-        };
-        slot.inspect(|&slot| key.types.0[slot].1.clear());
-        match positions.entry(key) {
-            Entry::Occupied(position) => {
-                let earlier = &mut joined[*position.get()];
-                slot.inspect(|&slot| {
-                    earlier.types.0[slot]
-                        .1
-                        .extend_from_slice(&kernel.types.0[slot].1)
-                });
-                earlier.locations.extend(kernel.locations);
-                earlier.locations.sort();
-                earlier.locations.dedup();
-            }
-            Entry::Vacant(position) => {
-                position.insert(joined.len());
-                joined.push(kernel);
-            }
-        }
+/// Puts params and dtypes in their usual order, so that equal constraints compare as equal.
+fn sort_constraints(kernel: &mut Kernel, params: &[Param], dtypes: &[Name]) {
+    let constraints = &mut kernel.types.0;
+    constraints.sort_by_key(|(name, _)| params.iter().position(|param| param.name == *name));
+    for (_, types) in constraints {
+        sort_dtypes(types, dtypes);
     }
-    joined
 }
 
-/// Drops the kernels that earlier ones hide, and the constraints that only repeat the op's definition.
+fn sort_dtypes(types: &mut Vec<Name>, order: &[Name]) {
+    types.sort_by_cached_key(|dtype| rank(dtype, order));
+    types.dedup();
+}
+
+fn rank(dtype: &Name, order: &[Name]) -> Option<usize> {
+    order.iter().position(|known| known == dtype)
+}
+
+fn sort_key(kernel: &Kernel, dtypes: &[Name]) -> impl Ord + use<> {
+    let mut ranked_types = Vec::new();
+    for (param, types) in kernel.types.iter() {
+        let ranks: Vec<_> = types.iter().map(|dtype| rank(dtype, dtypes)).collect();
+        ranked_types.push((param.clone(), ranks));
+    }
+    (
+        ranked_types,
+        kernel.when.clone(),
+        kernel.status,
+        kernel.host_memory.clone(),
+        kernel.note.clone(),
+    )
+}
+
+/// Joins the kernels that are equal but for their locations and their dtypes for `param`.
+fn join(kernels: Vec<Kernel>, param: Option<&Name>, dtypes: &[Name]) -> Vec<Kernel> {
+    let mut joined: IndexMap<Kernel, Kernel, FxBuildHasher> = IndexMap::default();
+    for kernel in kernels {
+        let mut common_part = kernel.clone();
+        let locations = std::mem::take(&mut common_part.locations);
+        let types = types_of(&mut common_part, param).map(std::mem::take);
+
+        let Some(earlier) = joined.get_mut(&common_part) else {
+            joined.insert(common_part, kernel);
+            continue;
+        };
+        if let Some(earlier_types) = types_of(earlier, param) {
+            earlier_types.extend(types.unwrap_or_default());
+            sort_dtypes(earlier_types, dtypes);
+        }
+        earlier.locations.extend(locations);
+        earlier.locations.sort();
+        earlier.locations.dedup();
+    }
+    joined.into_values().collect()
+}
+
+/// The kernel's dtypes for `param`, if it constrains that.
+fn types_of<'a>(kernel: &'a mut Kernel, param: Option<&Name>) -> Option<&'a mut Vec<Name>> {
+    let mut constraints = kernel.types.0.iter_mut();
+    let (_, types) = constraints.find(|(name, _)| Some(name) == param)?;
+    Some(types)
+}
+
+/// Drops the kernels that earlier ones hide, and the constraints that only repeat a definition.
 pub fn prune(artifact: Artifact) -> Result<Artifact> {
     let path = String::new();
     let [release] = Release::comparable([ArtifactFile { artifact, path }])?;
-    let dtypes = release.dtypes.clone();
-    let hidden = release
-        .artifact
-        .ops
-        .iter()
-        .map(|op| audit::hidden_kernels(&release, op, &dtypes))
-        .collect::<Result<Vec<_>>>()?;
+    let mut hidden_by_op = Vec::new();
+    for op in &release.artifact.ops {
+        hidden_by_op.push(audit::hidden_kernels(&release, op, &release.dtypes)?);
+    }
+
     let mut artifact = release.artifact;
-    for (
-        Op {
-            params, kernels, ..
-        },
-        hidden,
-    ) in artifact.ops.iter_mut().zip(hidden)
-    {
-        let kept = kernels
-            .drain(..)
-            .enumerate()
-            .filter(|(index, _)| !hidden.contains(index));
-        *kernels = kept.map(|(_, kernel)| kernel).collect();
-        let repeats_definition = |name: &Name, types: &Vec<Name>| {
-            params
-                .iter()
-                .any(|param| param.name == *name && param.types.as_ref() == Some(types))
-        };
-        kernels.iter_mut().for_each(|kernel| {
-            kernel
-                .types
-                .0
-                .retain(|(name, types)| !repeats_definition(name, types))
-        });
+    for (op, hidden) in artifact.ops.iter_mut().zip(hidden_by_op) {
+        drop_kernels(op, &hidden);
+        drop_repeated_constraints(op);
     }
     Ok(artifact)
+}
+
+fn drop_kernels(op: &mut Op, indices: &[usize]) {
+    for (index, kernel) in std::mem::take(&mut op.kernels).into_iter().enumerate() {
+        if !indices.contains(&index) {
+            op.kernels.push(kernel);
+        }
+    }
+}
+
+fn drop_repeated_constraints(op: &mut Op) {
+    for param in &op.params {
+        for kernel in &mut op.kernels {
+            let constraints = &mut kernel.types.0;
+            constraints
+                .retain(|(name, types)| *name != param.name || Some(types) != param.types.as_ref());
+        }
+    }
 }
 
 /// Every way to take one item from each list, or `None` if there are more than `limit`.
@@ -137,17 +131,19 @@ pub fn combinations<'a>(
     choices: impl IntoIterator<Item = impl IntoIterator<Item = &'a Name>>,
     limit: usize,
 ) -> Option<Vec<Vec<&'a Name>>> {
-    choices
-        .into_iter()
-        .try_fold(vec![Vec::new()], |shorter: Vec<Vec<&Name>>, next| {
-            let next: Vec<&Name> = next.into_iter().collect();
-            (shorter.len() * next.len() <= limit).then(|| {
-                shorter
-                    .iter()
-                    .flat_map(|start| next.iter().map(move |&item| [&start[..], &[item]].concat()))
-                    .collect()
-            })
-        })
+    let mut all: Vec<Vec<&Name>> = vec![Vec::new()];
+    for items in choices {
+        let items: Vec<&Name> = items.into_iter().collect();
+        if all.len() * items.len() > limit {
+            return None;
+        }
+        for start in std::mem::take(&mut all) {
+            for &item in &items {
+                all.push([start.as_slice(), &[item]].concat());
+            }
+        }
+    }
+    Some(all)
 }
 
 /// The constraints that match one combination and no other.
@@ -161,15 +157,12 @@ pub fn exactly(params: &[Param], combination: &[&Name]) -> Map<Vec<Name>> {
 
 /// The kernel of `device` that decides one combination.
 pub fn deciding<'a>(op: &'a Op, device: &str, combination: &[&Name]) -> Option<&'a Kernel> {
-    let matches = |kernel: &Kernel| {
-        op.params.iter().zip(combination).all(|(param, dtype)| {
-            kernel
-                .types
-                .get(&param.name)
-                .is_none_or(|types| types.contains(dtype))
+    let mut on_device = op.kernels.iter().filter(|kernel| kernel.device == device);
+    on_device.find(|kernel| {
+        let mut chosen = op.params.iter().zip(combination);
+        chosen.all(|(param, dtype)| {
+            let constraint = kernel.types.get(&param.name);
+            constraint.is_none_or(|types| types.contains(dtype))
         })
-    };
-    op.kernels
-        .iter()
-        .find(|kernel| kernel.device == device && matches(kernel))
+    })
 }

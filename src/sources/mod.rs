@@ -7,6 +7,7 @@ mod options;
 mod progress;
 mod python;
 pub mod tensorflow;
+mod worker;
 
 pub use exported::Exported;
 pub use options::Options;

@@ -4,11 +4,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::text::printable;
 
+/// Prints one line, such as "Loading TensorFlow".
 pub fn step(verb: &str, what: &str) {
     let style = anstyle::AnsiColor::Green.on_default().bold();
     anstream::eprintln!("{style}{verb:>10}{style:#} {}", printable(what));
 }
 
+/// Prints a step, and below it a bar that is cleared when dropped.
 pub fn bar(verb: &str, what: &str, length: usize) -> ProgressBar {
     step(verb, what);
     let style = ProgressStyle::with_template("           {bar:40} {pos}/{len}")

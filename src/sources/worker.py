@@ -30,4 +30,5 @@ def serve(*calls: Callable[..., Any]) -> None:
 
 
 def describe(error: BaseException) -> str:
+    """The exception as Python prints it, without the stack."""
     return "".join(traceback.format_exception_only(type(error), error)).strip()

@@ -1,4 +1,4 @@
-"""Prints what a compiler needs in order to build a custom op against the installed TensorFlow."""
+"""Prints what a compiler needs to build a custom op against the installed TensorFlow."""
 
 import json
 

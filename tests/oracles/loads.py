@@ -1,10 +1,15 @@
-"""Loads single-node ONNX models with real shapes, built from the onnx package's own definitions."""
+"""Loads single-node ONNX models with real shapes, built from the onnx package's definitions."""
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
 import onnx
 import onnxruntime
 from onnx import helper
+
+# A type, such as `tensor(float)`, for each param.
+Types = dict[str, str]
 
 ELEMENTS = [
     "float16",
@@ -30,56 +35,82 @@ options.intra_op_num_threads = 1
 onnxruntime.set_default_logger_severity(4)
 
 
-def loads(schema, opset, types, shape):
-    def infos(arguments, prefix, shape):
-        kept = [argument for argument in arguments if argument.option.name != "Optional"]
-        elements = [types.get(argument.type_str, argument.type_str)[7:-1] for argument in kept]
-        return [
-            helper.make_tensor_value_info(f"{prefix}{index}", onnx.TensorProto.DataType.Value(element.upper()), shape)
-            for index, element in enumerate(elements)
-        ]
+def required(arguments: Any) -> list[Any]:
+    return [argument for argument in arguments if argument.option.name != "Optional"]
 
-    inputs, outputs = infos(schema.inputs, "x", shape), infos(schema.outputs, "y", None)
-    node = helper.make_node(schema.name, [each.name for each in inputs], [each.name for each in outputs])
+
+def value_infos(arguments: Any, types: Types, prefix: str, shape: list[int] | None) -> list[Any]:
+    infos = []
+    for index, argument in enumerate(required(arguments)):
+        spelling = types.get(argument.type_str, argument.type_str)
+        element = spelling.removeprefix("tensor(").removesuffix(")")
+        number = onnx.TensorProto.DataType.Value(element.upper())
+        infos.append(helper.make_tensor_value_info(f"{prefix}{index}", number, shape))
+    return infos
+
+
+def loads(schema: Any, opset: int, types: Types, shape: list[int]) -> bool:
+    inputs = value_infos(schema.inputs, types, "x", shape)
+    outputs = value_infos(schema.outputs, types, "y", None)
+    node = helper.make_node(
+        schema.name, [each.name for each in inputs], [each.name for each in outputs]
+    )
     graph = helper.make_graph([node], "test", inputs, outputs)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=9)
     try:
-        onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0)
+        onnxruntime.InferenceSession(
+            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0
+        )
     except Exception:  # noqa: BLE001 - the runtime's errors have no common base
         return False
     return True
 
 
-def cases(schema):
-    """Each element type in every param that allows it, and the first allowed type in the others."""
-    allowed = {each.type_param_str: each.allowed_type_strs for each in schema.type_constraints}
-    usual = {
-        name: next((t for t in ("tensor(int64)", "tensor(float)") if t in types), types[0])
-        for name, types in allowed.items()
-    }
-    for tensor in (f"tensor({element})" for element in ELEMENTS):
-        types = {name: tensor if tensor in allowed[name] else usual[name] for name in allowed}
+def usual_type(allowed: list[str]) -> str:
+    for spelling in ("tensor(int64)", "tensor(float)"):
+        if spelling in allowed:
+            return spelling
+    return allowed[0]
+
+
+def cases(schema: Any) -> Iterator[Types]:
+    """Each element type in every param that allows it, and a usual type in the others."""
+    for element in ELEMENTS:
+        tensor = f"tensor({element})"
+        types = {}
+        for param in schema.type_constraints:
+            allowed = param.allowed_type_strs
+            types[param.type_param_str] = tensor if tensor in allowed else usual_type(allowed)
         if tensor in types.values() and all(each.startswith("tensor") for each in types.values()):
             yield types
 
 
-def is_simple(schema):
+def is_simple(schema: Any) -> bool:
     """Whether its required inputs alone settle every type, and it needs no attribute."""
-    required = {argument.type_str for argument in schema.inputs if argument.option.name != "Optional"}
-    settled = all(
-        each.type_param_str in required or len(each.allowed_type_strs) == 1 for each in schema.type_constraints
+    if schema.deprecated or any(attr.required for attr in schema.attributes.values()):
+        return False
+    settled = {argument.type_str for argument in required(schema.inputs)}
+    return all(
+        param.type_param_str in settled or len(param.allowed_type_strs) == 1
+        for param in schema.type_constraints
     )
-    return settled and not schema.deprecated and not any(attr.required for attr in schema.attributes.values())
+
+
+def report(schema: Any, opset: int) -> None:
+    """Prints each question about the op with its answer."""
+    lines = []
+    for types in cases(schema):
+        loaded = any(loads(schema, opset, types, shape) for shape in SHAPES)
+        lines.append(
+            {"op": schema.name, "device": "CPU", "opset": opset, "attrs": types, "loads": loaded}
+        )
+    # If no dtype loads, the model may be at fault.
+    if any(line["loads"] for line in lines):
+        for line in lines:
+            print(json.dumps(line))
 
 
 for name in sorted({schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain}):
-    for opset in filter(lambda opset: onnx.defs.has(name, opset), OPSETS):
-        schema = onnx.defs.get_schema(name, opset)
-        results = [
-            (types, any(loads(schema, opset, types, shape) for shape in SHAPES))
-            for types in cases(schema)
-            if is_simple(schema)
-        ]
-        # If no dtype loads, the model may be at fault.
-        for types, result in results if any(result for _, result in results) else []:
-            print(json.dumps({"op": name, "device": "CPU", "opset": opset, "attrs": types, "loads": result}))
+    for opset in OPSETS:
+        if onnx.defs.has(name, opset) and is_simple(schema := onnx.defs.get_schema(name, opset)):
+            report(schema, opset)

@@ -1,16 +1,19 @@
 """Runs common ops on the CPU with every ordinary dtype, through TensorFlow's public API."""
 
 import json
+from typing import Any
 
 import tensorflow as tf
 
-ORDINARY = ["float16", "bfloat16", "float32", "float64", "complex64", "complex128", "bool", "string"]
-ORDINARY += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+FLOATS = ["float16", "bfloat16", "float32", "float64", "complex64", "complex128"]
+INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
+ORDINARY = [*FLOATS, "bool", "string", *INTEGERS]
 
 tf.config.set_soft_device_placement(False)
 
 
-def report(op, attrs, **arguments):
+def report(op: str, attrs: dict[str, str], **arguments: Any) -> None:
+    """Runs the op, and prints the question with its answer."""
     try:
         with tf.device("CPU"):
             getattr(tf.raw_ops, op)(**arguments)

@@ -3,7 +3,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -41,49 +41,70 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
 
 #[test]
 fn a_source_file_is_never_the_output() {
-    assert_has(
-        &Folder::empty()
-            .file("a.cc", "")
-            .sh("scan a.cc -o a.cc")
-            .refusal(),
-        "is not an artifact",
+    let folder = Folder::empty().file("a.cc", "");
+    let said = folder.sh("scan a.cc -o a.cc").refusal();
+    assert_has(&said, "is not an artifact");
+}
+
+/// A Python that reports `registry`. The arms of a shell `case` in `others` handle other requests.
+fn with_registry(registry: &Value, others: &str) -> Folder {
+    let script = format!(
+        r#"while read -r request; do
+            case $request in
+                '["registry"'*) cat registry.json;;
+                {others}
+                *) echo '{{"ok": null}}';;
+            esac
+        done"#
     );
+    with_python(&script).file("registry.json", format!("{}\n", json!({ "ok": registry })))
+}
+
+/// An ONNX op with one param, `T`, and no function body.
+fn onnx_schema(name: &str, since: u32) -> Value {
+    json!({
+        "domain": "", "name": name, "since": since, "deprecated": false, "has_body": false,
+        "params": [["T", ["tensor(float)", "tensor(double)"]]], "attrs": {},
+        "inputs": [{ "name": "x", "type": "T", "optional": false }], "outputs": [],
+    })
+}
+
+/// A kernel for float32, from opset 1 on.
+fn onnx_kernel(device: &str, op: &str) -> Value {
+    json!({
+        "domain": "", "op": op, "provider": format!("{device}ExecutionProvider"),
+        "versions": [1, i32::MAX], "types": { "T": ["tensor(float)"] },
+    })
 }
 
 #[test]
 fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
-    let schema = |name: &str, since: u32, has_body: bool| {
-        json!({
-            "domain": "", "name": name, "since": since, "deprecated": false, "has_body": has_body, "attrs": {},
-            "params": [["T", ["tensor(float)", "tensor(double)"]]],
-            "inputs": [{ "name": "x", "type": "T", "optional": false }], "outputs": [],
-        })
-    };
-    let kernel = |provider: &str, op: &str| {
-        json!({
-            "domain": "", "op": op, "provider": format!("{provider}ExecutionProvider"), "versions": [1, i32::MAX], "types": { "T": ["tensor(float)"] },
-        })
-    };
-    let registry = json!({ "ok": {
+    let mut swish = onnx_schema("Swish", 1);
+    swish["has_body"] = json!(true);
+    let providers = ["Tensorrt", "CUDA", "CPU", "Azure"].map(|id| format!("{id}ExecutionProvider"));
+    let registry = json!({
         "version": "1.0",
-        "providers": ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider", "AzureExecutionProvider"],
-        "schemas": [schema("Abs", 1, false), schema("Abs", 5, false), schema("Swish", 1, true), schema("MemcpyToHost", 1, false)],
-        "kernels": [kernel("CPU", "Abs"), kernel("CUDA", "Abs"), kernel("Tensorrt", "MemcpyToHost")],
-    } });
-    let script = r#"while read -r line; do case $line in *registry*) cat registry.json;; *) echo '{"ok": null}';; esac; done"#;
-    let folder = with_python(script).file("registry.json", format!("{registry}\n"));
+        "providers": providers,
+        "schemas": [
+            onnx_schema("Abs", 1),
+            onnx_schema("Abs", 5),
+            swish,
+            onnx_schema("MemcpyToHost", 1),
+        ],
+        "kernels": [
+            onnx_kernel("CPU", "Abs"),
+            onnx_kernel("CUDA", "Abs"),
+            onnx_kernel("Tensorrt", "MemcpyToHost"),
+        ],
+    });
+    let folder = with_registry(&registry, "");
     folder
         .sh("export onnxruntime -o a.json --python ./python --no-probe")
         .ok();
 
-    let table = folder
-        .sh("show Abs --artifact a.json --format json")
-        .json()
-        .remove(0);
-    assert_eq!(
-        (&table["devices"], &table["builds"][0]),
-        (&json!(["CPU", "CUDA", "Tensorrt"]), &json!("CUDA"))
-    );
+    let tables = folder.sh("show Abs --artifact a.json --format json").json();
+    assert_eq!(tables[0]["devices"], json!(["CPU", "CUDA", "Tensorrt"]));
+    assert_eq!(tables[0]["builds"][0], "CUDA");
     let cases = [
         ("Abs CUDA T=float32 opset=4", "yes"),
         ("Abs CUDA T=float32 opset=5", "no"),

@@ -4,6 +4,7 @@
 //! `KERNEL_SUPPORT_OLD_PYTHON` one with an older tensorflow.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -11,54 +12,54 @@ use snapbox::cmd::Command;
 
 use crate::harness::*;
 
+static NEW: LazyLock<String> = LazyLock::new(|| python("KERNEL_SUPPORT_PYTHON"));
+static OLD: LazyLock<String> = LazyLock::new(|| python("KERNEL_SUPPORT_OLD_PYTHON"));
+
 fn python(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}"))
 }
 
-static NEW: LazyLock<String> = LazyLock::new(|| python("KERNEL_SUPPORT_PYTHON"));
-static OLD: LazyLock<String> = LazyLock::new(|| python("KERNEL_SUPPORT_OLD_PYTHON"));
-
 /// Runs a script in `tests/oracles`, which prints JSON lines.
 fn oracle(python: &str, script: &str, arguments: &[&str], input: &str) -> Output {
-    let output = finish(
-        Command::new(python)
-            .arg(repository().join("tests/oracles").join(script))
-            .args(arguments)
-            .stdin(input.to_owned()),
-    );
+    let script = repository().join("tests/oracles").join(script);
+    let command = Command::new(python).arg(script).args(arguments);
+    let output = finish(command.stdin(input.to_owned()));
     assert_eq!(output.code, 0, "{}", output.stderr);
     output
 }
 
+/// Exports to `a.json` in `folder`.
+fn export_in(folder: &Folder, framework: &str, python: &str, flags: &[&str]) -> Output {
+    let command = folder.command(&["export", framework, "--python", python, "-o", "a.json"]);
+    finish(command.args(flags))
+}
+
+/// A new folder with the export in `a.json`.
 fn export(framework: &str, python: &str, flags: &[&str]) -> Folder {
     let folder = Folder::empty();
-    folder
-        .run(
-            &[
-                &["export", framework, "--python", python, "-o", "a.json"],
-                flags,
-            ]
-            .concat(),
-        )
-        .ok();
+    export_in(&folder, framework, python, flags).ok();
     folder
 }
 
-/// Each of the oracle's lines, with our status for it.
-fn answered(folder: &Folder, questions: &Output) -> Vec<(Value, String)> {
+/// One of an oracle's lines, and our status for it.
+#[derive(Debug)]
+struct Answered {
+    truth: Value,
+    status: String,
+}
+
+fn answered(folder: &Folder, questions: &Output) -> Vec<Answered> {
     let answers = folder.batch("a.json", &questions.stdout);
     assert_eq!(answers.len(), questions.stdout.lines().count());
-    let status = |answer: Value| {
-        answer["status"]
-            .as_str()
-            .unwrap_or_else(|| panic!("{answer}"))
-            .to_owned()
-    };
-    questions
-        .json()
-        .into_iter()
-        .zip(answers.into_iter().map(status))
-        .collect()
+    let mut all = Vec::new();
+    for (truth, answer) in questions.json().into_iter().zip(answers) {
+        let Some(status) = answer["status"].as_str() else {
+            panic!("{answer}");
+        };
+        let status = status.to_owned();
+        all.push(Answered { truth, status });
+    }
+    all
 }
 
 fn has_kernel(status: &str) -> bool {
@@ -66,131 +67,127 @@ fn has_kernel(status: &str) -> bool {
 }
 
 #[track_caller]
-fn assert_none<T: std::fmt::Debug>(wrong: impl Iterator<Item = T>) {
-    let wrong: Vec<T> = wrong.collect();
-    assert!(
-        wrong.is_empty(),
-        "{} are wrong, such as {:?}",
-        wrong.len(),
-        &wrong[..wrong.len().min(8)]
-    );
+fn assert_all<T: Debug>(items: &[T], is_right: impl Fn(&T) -> bool) {
+    let wrong: Vec<&T> = items.iter().filter(|item| !is_right(item)).collect();
+    let count = wrong.len();
+    let examples = &wrong[..count.min(8)];
+    assert!(wrong.is_empty(), "{count} are wrong, such as {examples:?}");
 }
 
 #[test]
 #[ignore = "needs TensorFlow"]
 fn every_answer_agrees_with_tensorflows_own_lookup() {
     for python in [&*NEW, &*OLD] {
-        let answers = answered(
-            &export("tensorflow", python, &["--no-probe"]),
-            &oracle(python, "lookups.py", &["ask"], ""),
-        );
+        let folder = export("tensorflow", python, &["--no-probe"]);
+        let answers = answered(&folder, &oracle(python, "lookups.py", &["ask"], ""));
         assert!(answers.len() > 200_000);
-        assert_none(
-            answers
-                .iter()
-                .filter(|(truth, status)| truth["found"] != has_kernel(status)),
-        );
+        assert_all(&answers, |each| {
+            each.truth["found"] == has_kernel(&each.status)
+        });
     }
+}
+
+/// A question, and whether each wheel's own lookup finds a kernel for it.
+#[derive(Debug)]
+struct BothLookups {
+    question: Value,
+    in_old: bool,
+    in_new: bool,
+}
+
+/// The plain questions of each wheel that fit the other one too.
+fn look_up_in_both_wheels() -> Vec<BothLookups> {
+    let mut all = Vec::new();
+    for (asking, answering) in [(&*NEW, &*OLD), (&*OLD, &*NEW)] {
+        let questions = oracle(asking, "lookups.py", &["ask", "--plain"], "");
+        let answers = oracle(answering, "lookups.py", &["answer"], &questions.stdout);
+        for (question, answer) in questions.json().into_iter().zip(answers.json()) {
+            let Some(there) = answer.as_bool() else {
+                continue;
+            };
+            let here = question["found"] == true;
+            let (in_old, in_new) = if asking == &*OLD {
+                (here, there)
+            } else {
+                (there, here)
+            };
+            all.push(BothLookups {
+                question,
+                in_old,
+                in_new,
+            });
+        }
+    }
+    all
+}
+
+/// Whether a change that `diff` reports includes the question's device and dtypes.
+fn covers(change: &Value, question: &Value) -> bool {
+    let mut attrs = question["attrs"].as_object().unwrap().iter();
+    lists(&change["devices"], &question["device"])
+        && attrs.all(|(param, dtype)| lists(&change["types"][param], dtype))
+}
+
+/// A plain question gives a list param as a list of one item.
+fn lists(list: &Value, item: &Value) -> bool {
+    list.as_array()
+        .unwrap()
+        .contains(item.get(0).unwrap_or(item))
 }
 
 #[test]
 #[ignore = "needs TensorFlow"]
 fn a_diff_is_the_difference_between_two_wheels_lookups() {
-    let (old, new) = (
-        export("tensorflow", &OLD, &["--no-probe"]),
-        export("tensorflow", &NEW, &["--no-probe"]),
-    );
-    let diff = new
-        .run(&[
-            "diff",
-            &old.path("a.json").to_string_lossy(),
-            "a.json",
-            "--format",
-            "json",
-        ])
+    let old = export("tensorflow", &OLD, &["--no-probe"]);
+    let new = export("tensorflow", &NEW, &["--no-probe"]);
+    let both = new.file("old.json", old.read("a.json"));
+    let diff = both
+        .sh("diff old.json a.json --format json")
         .json()
         .remove(0);
     let mut by_op: HashMap<&Value, Vec<&Value>> = HashMap::new();
-    diff["changes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .for_each(|change| by_op.entry(&change["op"]).or_default().push(change));
-    let lists = |list: &Value, item: &Value| {
-        list.as_array()
-            .unwrap()
-            .contains(item.as_array().map_or(item, |items| &items[0]))
-    };
-
-    let mut differing = 0;
-    for (asking, answering, [here, there]) in [
-        (&*NEW, &*OLD, ["to", "from"]),
-        (&*OLD, &*NEW, ["from", "to"]),
-    ] {
-        let questions = oracle(asking, "lookups.py", &["ask", "--plain"], "");
-        let others = oracle(answering, "lookups.py", &["answer"], &questions.stdout).json();
-        assert_none(
-            questions
-                .json()
-                .iter()
-                .zip(&others)
-                .filter(|(_, other)| !other.is_null())
-                .filter(|(question, other)| {
-                    let covers = |change: &&&Value| {
-                        lists(&change["devices"], &question["device"])
-                            && question["attrs"]
-                                .as_object()
-                                .unwrap()
-                                .iter()
-                                .all(|(param, dtype)| lists(&change["types"][param], dtype))
-                    };
-                    differing += usize::from(question["found"] != **other);
-                    match by_op
-                        .get(&question["op"])
-                        .into_iter()
-                        .flatten()
-                        .find(covers)
-                    {
-                        Some(change) => {
-                            question["found"] != has_kernel(change[here].as_str().unwrap())
-                                || **other != has_kernel(change[there].as_str().unwrap())
-                        }
-                        None => question["found"] != **other,
-                    }
-                }),
-        );
+    for change in diff["changes"].as_array().unwrap() {
+        by_op.entry(&change["op"]).or_default().push(change);
     }
-    assert!(differing > 1000);
+
+    let lookups = look_up_in_both_wheels();
+    assert_all(&lookups, |each| {
+        let mut changes = by_op.get(&each.question["op"]).into_iter().flatten();
+        match changes.find(|change| covers(change, &each.question)) {
+            Some(change) => {
+                each.in_old == has_kernel(change["from"].as_str().unwrap())
+                    && each.in_new == has_kernel(change["to"].as_str().unwrap())
+            }
+            None => each.in_old == each.in_new,
+        }
+    });
+    let differing = lookups.iter().filter(|each| each.in_old != each.in_new);
+    assert!(differing.count() > 1000);
 }
 
 #[test]
 #[ignore = "needs TensorFlow"]
 fn probes_agree_with_really_running_and_repeat_exactly() {
-    let functions = data("functions.py");
-    let [first, second] =
-        [(); 2].map(|()| export("tensorflow", &NEW, &["--functions", &functions]));
-    assert!(first.read("a.json") == second.read("a.json"));
-    let answers = answered(&first, &oracle(&NEW, "runs.py", &[], ""));
+    let flags = ["--functions", &data("functions.py")];
+    let probed = export("tensorflow", &NEW, &flags);
+    let again = export("tensorflow", &NEW, &flags);
+    assert!(probed.read("a.json") == again.read("a.json"));
+
+    let answers = answered(&probed, &oracle(&NEW, "runs.py", &[], ""));
     assert!(answers.len() > 16 * 16);
-    assert_none(answers.iter().filter(|(truth, status)| {
-        status
-            != if truth["runs"] == true {
-                "yes"
-            } else {
-                "refused"
-            }
-    }));
+    assert_all(&answers, |each| {
+        let runs = each.truth["runs"] == true;
+        each.status == if runs { "yes" } else { "refused" }
+    });
+
+    let function = probed.sh("query tf.nn.nce_loss --device GPU dtype=float32 --artifact a.json");
     assert_has(
-        &first
-            .sh("query tf.nn.nce_loss --device GPU dtype=float32 --artifact a.json")
-            .stdout,
+        &function.stdout,
         "No kernel for LogUniformCandidateSampler.",
     );
-    assert_eq!(
-        export("tensorflow", &NEW, &["--no-probe"])
-            .status("a.json", "Cast CPU SrcT=string DstT=float32"),
-        "generic"
-    );
+    let unprobed = export("tensorflow", &NEW, &["--no-probe"]);
+    let cast = unprobed.status("a.json", "Cast CPU SrcT=string DstT=float32");
+    assert_eq!(cast, "generic");
 }
 
 #[test]
@@ -200,104 +197,66 @@ fn an_example_that_never_traces_is_an_error() {
         "f.py",
         "import tensorflow as tf\nFUNCTIONS = {'tf.abs': lambda tensor: tf.abz(tensor([1]))}",
     );
-    let said = folder
-        .run(&[
-            "export",
-            "tensorflow",
-            "--python",
-            &NEW,
-            "-o",
-            "a.json",
-            "--functions",
-            "f.py",
-        ])
-        .refusal();
+    let said = export_in(&folder, "tensorflow", &NEW, &["--functions", "f.py"]).refusal();
     assert_has(&said, "the example for `tf.abs` traces with no dtype");
     assert_has(&said, "has no attribute 'abz'");
+}
+
+/// The rows of the demo library's tables for the CPU.
+fn demo_rows(folder: &Folder, artifact: &str) -> Vec<Value> {
+    let show = format!("show Softcap CountEqual devices=CPU --format json --artifact {artifact}");
+    let tables = folder.sh(&show).json();
+    tables.iter().map(|table| table["rows"].clone()).collect()
 }
 
 #[test]
 #[ignore = "needs TensorFlow and a C++ compiler"]
 fn the_demo_library_compiled_and_loaded_gives_the_answers_of_its_scan() {
     let folder = Folder::empty();
-    let flags = oracle(&NEW, "compile_flags.py", &[], "").json().remove(0);
     let source = data("demo-ops/demo_ops.cc");
-    let compiler = Command::new("c++")
-        .args(["-shared", "-fPIC", "-w", &source, "-o"])
-        .arg(folder.path("demo.so"));
-    finish(
-        compiler.args(
-            flags["compiler"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|flag| flag.as_str().unwrap()),
-        ),
+    let needs = oracle(&NEW, "compile_flags.py", &[], "").json().remove(0);
+    let flags: Vec<String> = serde_json::from_value(needs["compiler"].clone()).unwrap();
+    let headers = needs["include"].as_str().unwrap();
+
+    let compiler = Command::new("c++").args(["-shared", "-fPIC", "-w", &source, "-o"]);
+    finish(compiler.arg(folder.path("demo.so")).args(flags)).ok();
+    export_in(
+        &folder,
+        "tensorflow",
+        &NEW,
+        &["--load", "demo.so", "--no-probe"],
     )
     .ok();
-    folder
-        .run(&[
-            "export",
-            "tensorflow",
-            "--python",
-            &NEW,
-            "--load",
-            "demo.so",
-            "--no-probe",
-            "-o",
-            "live.json",
-        ])
-        .ok();
-    folder
-        .run(&[
-            "scan",
-            &source,
-            "-I",
-            flags["include"].as_str().unwrap(),
-            "--complete",
-            "-o",
-            "scan.json",
-        ])
-        .ok();
-    let rows = |file: &str| {
-        let tables = folder
-            .sh(&format!(
-                "show Softcap CountEqual devices=CPU --format json --artifact {file}"
-            ))
-            .json();
-        tables
-            .iter()
-            .map(|table| table["rows"].clone())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(rows("live.json"), rows("scan.json"));
-    assert_eq!(folder.status("live.json", "Softcap CPU T=bfloat16"), "yes");
-    assert_has(
-        &folder.sh("show Soft* --artifact live.json").ok(),
-        "Softcap",
-    );
+    let scan = ["scan", &source, "-I", headers, "--complete", "-o", "b.json"];
+    folder.run(&scan).ok();
+
+    assert_eq!(demo_rows(&folder, "a.json"), demo_rows(&folder, "b.json"));
+    assert_eq!(folder.status("a.json", "Softcap CPU T=bfloat16"), "yes");
+    assert_has(&folder.sh("show Soft* --artifact a.json").ok(), "Softcap");
+}
+
+fn loads(status: &str) -> bool {
+    ["yes", "indirect"].contains(&status)
 }
 
 #[test]
 #[ignore = "needs ONNX Runtime"]
 fn onnx_runtimes_answers_agree_with_really_loading_models() {
-    let folder = export("onnxruntime", &NEW, &[]);
-    assert!(folder.read("a.json") == export("onnxruntime", &NEW, &[]).read("a.json"));
-    let answers = answered(&folder, &oracle(&NEW, "loads.py", &[], ""));
-    let runs = |status: &str| ["yes", "indirect"].contains(&status);
-    assert_none(
-        answers
-            .iter()
-            .filter(|(truth, status)| runs(status) && truth["loads"] == false),
-    );
+    let probed = export("onnxruntime", &NEW, &[]);
+    let again = export("onnxruntime", &NEW, &[]);
+    assert!(probed.read("a.json") == again.read("a.json"));
+
+    let answers = answered(&probed, &oracle(&NEW, "loads.py", &[], ""));
+    assert_all(&answers, |each| {
+        each.truth["loads"] == true || !loads(&each.status)
+    });
     let agreeing = answers
         .iter()
-        .filter(|(truth, status)| status != "unknown" && truth["loads"] == runs(status))
+        .filter(|each| each.status != "unknown" && each.truth["loads"] == loads(&each.status))
         .count();
     println!("{agreeing} of {} agree", answers.len());
     assert!(answers.len() > 5000 && agreeing * 100 >= answers.len() * 99);
-    assert_eq!(
-        export("onnxruntime", &NEW, &["--no-probe"]).status("a.json", "Add CPU T=float16"),
-        "unknown"
-    );
+
+    let unprobed = export("onnxruntime", &NEW, &["--no-probe"]);
+    assert_eq!(unprobed.status("a.json", "Add CPU T=float16"), "unknown");
 }

@@ -10,76 +10,103 @@ import onnx
 from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state as state
 
+# The oldest with every kind of type, since `onnx` may be newer than the runtime.
+IR_VERSION = 8
+
 options = onnxruntime.SessionOptions()
 
 
 def start() -> None:
+    """Makes the runtime quiet, and keeps it to one thread."""
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     onnxruntime.set_default_logger_severity(4)
 
 
 def registry() -> Json:
-    definitions: list[Any] = list(onnx.defs.get_all_schemas_with_history())
-    has_body = {
-        (d.domain, d.name, d.since_version): d.has_function or d.has_context_dependent_function for d in definitions
-    }
+    """Every provider, kernel and schema."""
     return {
         "version": onnxruntime.__version__,
         "providers": onnxruntime.get_available_providers(),
-        "kernels": [
-            {
-                "domain": kernel.domain,
-                "op": kernel.op_name,
-                "provider": kernel.provider,
-                "versions": kernel.version_range,
-                "types": kernel.type_constraints,
-            }
-            for kernel in state.get_all_opkernel_def()
-        ],
-        "schemas": [
-            {
-                "domain": schema.domain,
-                "name": schema.name,
-                "since": schema.since_version,
-                "deprecated": schema.deprecated,
-                "has_body": has_body.get((schema.domain, schema.name, schema.since_version)),
-                "params": [(each.type_param_str, each.allowed_type_strs) for each in schema.type_constraints],
-                "inputs": [describe_argument(argument) for argument in schema.inputs],
-                "outputs": [describe_argument(argument) for argument in schema.outputs],
-                "attrs": {
-                    name: {"kind": attr.type.name, "required": attr.required}
-                    for name, attr in schema.attributes.items()
-                },
-            }
-            for schema in state.get_all_operator_schema()
-        ],
+        "kernels": [describe_kernel(kernel) for kernel in state.get_all_opkernel_def()],
+        "schemas": [describe_schema(schema) for schema in state.get_all_operator_schema()],
     }
 
 
+@functools.cache
+def bodies() -> dict[tuple[str, str, int], bool]:
+    """Whether each schema that `onnx` knows has a function body. The runtime does not say."""
+    schemas: list[Any] = list(onnx.defs.get_all_schemas_with_history())
+    return {
+        schema_key(schema): schema.has_function or schema.has_context_dependent_function
+        for schema in schemas
+    }
+
+
+def schema_key(schema: Any) -> tuple[str, str, int]:
+    return schema.domain, schema.name, schema.since_version
+
+
+def describe_kernel(kernel: Any) -> Json:
+    return {
+        "domain": kernel.domain,
+        "op": kernel.op_name,
+        "provider": kernel.provider,
+        "versions": kernel.version_range,
+        "types": kernel.type_constraints,
+    }
+
+
+def describe_schema(schema: Any) -> Json:
+    params = schema.type_constraints
+    return {
+        "domain": schema.domain,
+        "name": schema.name,
+        "since": schema.since_version,
+        "deprecated": schema.deprecated,
+        "has_body": bodies().get(schema_key(schema)),
+        "params": [(param.type_param_str, param.allowed_type_strs) for param in params],
+        "inputs": [describe_argument(argument) for argument in schema.inputs],
+        "outputs": [describe_argument(argument) for argument in schema.outputs],
+        "attrs": {name: describe_attr(attr) for name, attr in schema.attributes.items()},
+    }
+
+
+def describe_attr(attr: Any) -> Json:
+    return {"kind": attr.type.name, "required": attr.required}
+
+
 def describe_argument(argument: Any) -> Json:
-    return {"name": argument.name, "type": argument.typeStr, "optional": argument.option.name == "Optional"}
+    return {
+        "name": argument.name,
+        "type": argument.typeStr,
+        "optional": argument.option.name == "Optional",
+    }
 
 
 def load(
     domain: str, op: str, opsets: dict[str, int], inputs: list[str], outputs: list[str], attrs: Json
 ) -> str | None:
-    """Loads a model of one node on the CPU, and returns the error, if any. An empty type skips an argument."""
+    """Loads a model of one node on the CPU, and returns the error, if any."""
     try:
         node = helper.make_node(op, names("x", inputs), names("y", outputs), domain=domain)
-        node.attribute.extend(helper.make_attribute(name, attribute(value)) for name, value in attrs.items())
-        graph = helper.make_graph([node], "probe", value_infos("x", inputs), value_infos("y", outputs))
-        # The oldest IR version with every kind of type, since `onnx` may be newer than the runtime.
-        model = helper.make_model(
-            graph, opset_imports=[helper.make_opsetid(*each) for each in opsets.items()], ir_version=8
+        for name, value in attrs.items():
+            node.attribute.append(helper.make_attribute(name, attribute(value)))
+        graph = helper.make_graph(
+            [node], "probe", value_infos("x", inputs), value_infos("y", outputs)
         )
-        onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0)
+        imports = [helper.make_opsetid(name, opset) for name, opset in opsets.items()]
+        model = helper.make_model(graph, opset_imports=imports, ir_version=IR_VERSION)
+        onnxruntime.InferenceSession(
+            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0
+        )
     except Exception as error:  # noqa: BLE001 - the runtime's errors have no common base
         return str(error)
     return None
 
 
 def names(prefix: str, types: list[str]) -> list[str]:
+    """A name for each argument. An empty type gets an empty name, which skips the argument."""
     return [f"{prefix}{index}" if spelling else "" for index, spelling in enumerate(types)]
 
 
@@ -92,6 +119,7 @@ def value_infos(prefix: str, types: list[str]) -> list[Any]:
 
 
 def attribute(value: Any) -> Any:
+    """An attribute's value, including the two kinds that JSON cannot hold."""
     match value:
         case {"element_type": name}:
             return element_type(name)
@@ -107,7 +135,7 @@ def element_type(name: str) -> int:
 
 @functools.cache
 def parse_type(spelling: str) -> Any:
-    """The TypeProto for `tensor(float)`, `seq(...)` and so on, with no shape, so that only the type can be wrong."""
+    """The TypeProto for a type such as `tensor(float)`. It has no shape that could be wrong."""
     kind, _, inner = spelling.removesuffix(")").partition("(")
     match kind:
         case "seq":

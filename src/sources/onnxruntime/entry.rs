@@ -1,12 +1,8 @@
 //! A schema and its registered kernels, in the artifact's terms.
 
-use std::collections::BTreeMap;
-
-use super::registry::{
-    Argument, KernelDef, Registry, Schema, device_id, dtype_name, sorted_dtypes,
-};
-use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Param, Status};
-use crate::sources::kernels;
+use super::registry::{KernelDef, Schema, SchemaArgument, device_id, dtype_name, sorted_dtypes};
+use crate::artifact::{Artifact, Kernel, Map, Name, Op, Opsets, Param, Status};
+use crate::sources::kernels::merge;
 
 /// One definition of an op, with its registered kernels.
 pub struct SchemaEntry<'a> {
@@ -15,118 +11,113 @@ pub struct SchemaEntry<'a> {
     pub op: Op,
 }
 
-/// `None` for a definition that no model can use.
-pub fn entry<'a>(
-    registry: &'a Registry,
-    index: usize,
-    newest: &BTreeMap<&str, u32>,
-    artifact: &Artifact,
-) -> Option<SchemaEntry<'a>> {
-    let schema = &registry.schemas[index];
-    let next = registry
-        .schemas
-        .get(index + 1)
-        .filter(|next| (&next.domain, &next.name) == (&schema.domain, &schema.name));
-    let opsets = Opsets {
-        from: schema.since,
-        to: next
-            .map_or(u32::MAX, |next| next.since.saturating_sub(1))
-            .min(newest[schema.domain.as_str()]),
-    };
-    if schema.deprecated || opsets.from > opsets.to {
-        return None;
-    }
-    let is_used = |name: &Name| {
-        schema
-            .inputs
-            .iter()
-            .chain(&schema.outputs)
-            .any(|argument| argument.type_name == *name)
-    };
-    let params = schema
-        .params
-        .iter()
-        .filter(|(name, types)| is_used(name) && !types.is_empty());
-    let params: Vec<Param> = params
-        .map(|(name, types)| Param {
-            name: name.clone(),
-            types: Some(sorted_dtypes(types)),
-            ..Param::default()
-        })
-        .collect();
-    let arguments = |arguments: &[Argument]| {
-        let unique = arguments.iter().enumerate().filter(|(at, argument)| {
-            arguments[..*at]
+impl<'a> SchemaEntry<'a> {
+    /// Gives the op those of `defs` that serve it, on each of the artifact's devices.
+    pub fn new(
+        schema: &'a Schema,
+        opsets: Opsets,
+        defs: &[KernelDef],
+        artifact: &Artifact,
+    ) -> Self {
+        let mut op = definition(schema, opsets);
+        for device in &artifact.devices {
+            let registered = defs
                 .iter()
-                .all(|earlier| earlier.name != argument.name)
-        });
-        let shown = |type_name: &Name| {
-            if type_name.contains('(') {
-                dtype_name(type_name)
-            } else {
-                type_name.clone()
+                .filter(|def| def.serves(schema) && device_id(&def.provider) == device.id)
+                .filter_map(|def| kernel(def, schema, &op))
+                .collect();
+            op.kernels
+                .extend(merge(registered, &op.params, &artifact.dtypes));
+
+            // No model is loaded there, and an op with a body may run without a kernel.
+            if device.id != "CPU" && device.complete && schema.has_body != Some(false) {
+                op.kernels.push(Kernel {
+                    device: device.id.clone(),
+                    status: Status::Unknown,
+                    ..Kernel::default()
+                });
             }
-        };
-        unique
-            .map(|(_, argument)| (argument.name.clone(), shown(&argument.type_name)))
-            .collect()
-    };
-    let mut op = Op {
+        }
+        Self { schema, opsets, op }
+    }
+}
+
+/// The op, with no kernels yet.
+fn definition(schema: &Schema, opsets: Opsets) -> Op {
+    Op {
         name: schema.name.clone(),
         namespace: Some(schema.domain.clone()).filter(|domain| !domain.is_empty()),
         opsets: Some(opsets),
         // These domains hold the forms that the optimizer rewrites ops into.
         internal: schema.domain.contains(".internal.") || schema.domain.ends_with(".nchwc"),
+        params: params(schema),
         inputs: arguments(&schema.inputs),
         outputs: arguments(&schema.outputs),
-        params,
         ..Op::default()
-    };
-    for device in &artifact.devices {
-        let own = registry
-            .kernels
-            .iter()
-            .filter(|def| def.serves(schema) && device_id(&def.provider) == device.id);
-        op.kernels.extend(kernels::merge(
-            own.filter_map(|def| kernel(def, schema, &op.params))
-                .collect(),
-            &op.params,
-            &artifact.dtypes,
-        ));
-        // No model is loaded there, and an op with a body may run without a kernel.
-        if device.id != "CPU" && device.complete && schema.has_body != Some(false) {
-            op.kernels.push(Kernel {
-                device: device.id.clone(),
-                status: Status::Unknown,
-                ..Kernel::default()
+    }
+}
+
+/// The type params that some argument has.
+fn params(schema: &Schema) -> Vec<Param> {
+    let mut params = Vec::new();
+    for (name, types) in &schema.params {
+        let is_used = schema
+            .arguments()
+            .any(|argument| argument.type_name == *name);
+        if is_used && !types.is_empty() {
+            params.push(Param {
+                name: name.clone(),
+                types: Some(sorted_dtypes(types)),
+                ..Param::default()
             });
         }
     }
-    Some(SchemaEntry { schema, opsets, op })
+    params
 }
 
-fn kernel(def: &KernelDef, schema: &Schema, params: &[Param]) -> Option<Kernel> {
-    let mut kernel = Kernel {
-        device: device_id(&def.provider),
-        ..Kernel::default()
-    };
-    for (key, types) in &def.types {
-        // A constraint may name an argument in place of its param.
-        let argument = schema
-            .inputs
-            .iter()
-            .chain(&schema.outputs)
-            .find(|argument| argument.name == *key);
-        let named = |name: &Name| params.iter().find(|param| param.name == *name);
-        if let Some(param) = named(key)
-            .or_else(|| named(&argument?.type_name))
-            .filter(|param| kernel.types.get(&param.name).is_none())
-        {
-            kernel.types.0.push((
-                param.name.clone(),
-                Some(sorted_dtypes(types)).filter(|types| !types.is_empty())?,
-            ));
+/// Each argument's param or dtype. Where a schema repeats a name, the first counts.
+fn arguments(arguments: &[SchemaArgument]) -> Map<Name> {
+    let mut types = Map::default();
+    for argument in arguments {
+        if types.get(&argument.name).is_some() {
+            continue;
         }
+        let type_name = if argument.type_name.contains('(') {
+            dtype_name(&argument.type_name)
+        } else {
+            argument.type_name.clone()
+        };
+        types.0.push((argument.name.clone(), type_name));
     }
-    Some(kernel)
+    types
+}
+
+/// `None` for a kernel that allows no dtype for some param.
+fn kernel(def: &KernelDef, schema: &Schema, op: &Op) -> Option<Kernel> {
+    let mut types = Map::default();
+    for (key, spellings) in &def.types {
+        let Some(param) = constrained_param(key, schema, op) else {
+            continue;
+        };
+        if types.get(&param.name).is_some() {
+            continue;
+        }
+        if spellings.is_empty() {
+            return None;
+        }
+        types.0.push((param.name.clone(), sorted_dtypes(spellings)));
+    }
+    Some(Kernel {
+        device: device_id(&def.provider),
+        types,
+        ..Kernel::default()
+    })
+}
+
+/// A constraint may name an argument in place of its param.
+fn constrained_param<'a>(key: &Name, schema: &Schema, op: &'a Op) -> Option<&'a Param> {
+    op.param(key).or_else(|| {
+        let argument = schema.arguments().find(|argument| argument.name == *key)?;
+        op.param(&argument.type_name)
+    })
 }

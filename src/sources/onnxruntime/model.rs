@@ -5,19 +5,23 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::registry::{Argument, Attr, Schema, dtype_name};
+use super::registry::{Schema, SchemaArgument, SchemaAttr, dtype_name};
 use crate::artifact::{Name, Param};
 
+/// The arguments of the script's `load` call.
 #[derive(Serialize)]
 pub struct Model<'a> {
     pub domain: &'a str,
     pub op: &'a str,
     pub opsets: BTreeMap<&'a str, u32>,
-    /// Each argument's type, as ONNX spells it. An empty one is left out.
+    /// Each argument's type, as ONNX spells it, or [`LEFT_OUT`].
     pub inputs: Vec<&'a str>,
     pub outputs: Vec<&'a str>,
     pub attrs: BTreeMap<&'a str, Value>,
 }
+
+/// Stands for an optional argument that the node does not have.
+const LEFT_OUT: &str = "";
 
 /// The attributes that set the type of an output that no input determines.
 const OUTPUT_TYPE_ATTRS: [&str; 5] = [
@@ -36,84 +40,111 @@ impl<'a> Model<'a> {
         params: &[Param],
         dtypes: &[&Name],
     ) -> Option<Self> {
-        let spelling = |argument: &'a Argument| {
-            let chosen = params
-                .iter()
-                .position(|param| param.name == argument.type_name)
-                .map(|at| dtypes[at]);
-            let allowed = schema
-                .params
-                .iter()
-                .filter(|(name, _)| *name == argument.type_name)
-                .flat_map(|(_, types)| types);
-            allowed
-                .into_iter()
-                .find(|spelling| chosen == Some(&dtype_name(spelling)))
-                .unwrap_or(&argument.type_name)
-                .as_str()
+        let chosen = ChosenTypes {
+            schema,
+            params,
+            dtypes,
         };
-        // An optional argument is passed only if it is the first with its param, which the model must bind.
-        let required = schema.inputs.iter().filter(|argument| !argument.optional);
-        let mut bound: Vec<&Name> = required.map(|argument| &argument.type_name).collect();
-        let mut types = |arguments: &'a [Argument], least: usize| {
-            let passed = arguments.iter().enumerate().map(|(at, argument)| {
-                let binds = !bound.contains(&&argument.type_name)
-                    && params.iter().any(|param| param.name == argument.type_name);
-                bound.push(&argument.type_name);
-                if !argument.optional || binds || at < least {
-                    spelling(argument)
-                } else {
-                    ""
-                }
-            });
-            let mut passed: Vec<&str> = passed.collect();
-            passed.truncate(
-                passed
-                    .iter()
-                    .rposition(|spelling| !spelling.is_empty())
-                    .map_or(0, |last| last + 1),
-            );
-            passed
-        };
-        let (inputs, outputs) = (types(&schema.inputs, 0), types(&schema.outputs, 1));
-
-        let is_free = |output: &&Argument| {
-            params.iter().any(|param| param.name == output.type_name)
-                && schema
-                    .inputs
-                    .iter()
-                    .all(|input| input.type_name != output.type_name)
-        };
-        let free_element = schema
-            .outputs
-            .iter()
-            .find(is_free)
-            .map(spelling)
-            .and_then(|spelling| spelling.trim_end_matches(')').rsplit('(').next());
-        let mut attrs = BTreeMap::new();
-        for (name, attr) in &schema.attrs {
-            let value = match (free_element, attr.kind.as_str()) {
-                (Some(element), "INT") if OUTPUT_TYPE_ATTRS.contains(&name.as_str()) => {
-                    json!({ "element_type": element })
-                }
-                (Some(element), "TENSOR") if name == "value" => json!({ "tensor_of": element }),
-                _ if attr.required || name == "hidden_size" => plausible_value(name, attr)?,
-                _ => continue,
-            };
-            attrs.insert(name.as_str(), value);
+        let required = schema.inputs.iter().filter(|input| !input.optional);
+        let mut bound: Vec<&Name> = required.map(|input| &input.type_name).collect();
+        let inputs = chosen.pass(&schema.inputs, &mut bound);
+        let mut outputs = chosen.pass(&schema.outputs, &mut bound);
+        // A node needs an output, even where all are optional.
+        if let Some(first) = schema.outputs.first() {
+            outputs[0] = chosen.spelling(first);
         }
         Some(Self {
             domain: &schema.domain,
             op: &schema.name,
             opsets,
-            inputs,
-            outputs,
-            attrs,
+            inputs: without_trailing_gaps(inputs),
+            outputs: without_trailing_gaps(outputs),
+            attrs: attrs(schema, chosen.free_element_type())?,
         })
     }
 }
 
-fn plausible_value(name: &str, attr: &Attr) -> Option<Value> {
+/// A dtype for each param of a schema.
+struct ChosenTypes<'a, 'b> {
+    schema: &'a Schema,
+    params: &'b [Param],
+    dtypes: &'b [&'b Name],
+}
+
+impl<'a> ChosenTypes<'a, '_> {
+    /// `None` if the argument has a fixed type.
+    fn dtype(&self, argument: &SchemaArgument) -> Option<&Name> {
+        let mut params = self.params.iter();
+        let index = params.position(|param| param.name == argument.type_name)?;
+        Some(self.dtypes[index])
+    }
+
+    /// The argument's type, as ONNX spells it.
+    fn spelling(&self, argument: &'a SchemaArgument) -> &'a str {
+        let dtype = self.dtype(argument);
+        let params = self.schema.params.iter();
+        params
+            .filter(|(name, _)| *name == argument.type_name)
+            .flat_map(|(_, spellings)| spellings)
+            .find(|spelling| dtype == Some(&dtype_name(spelling)))
+            .unwrap_or(&argument.type_name)
+    }
+
+    /// The type to pass for each argument. An optional one is passed only to bind its param.
+    fn pass(&self, arguments: &'a [SchemaArgument], bound: &mut Vec<&'a Name>) -> Vec<&'a str> {
+        let mut types = Vec::new();
+        for argument in arguments {
+            let binds = self.dtype(argument).is_some() && !bound.contains(&&argument.type_name);
+            bound.push(&argument.type_name);
+            if binds || !argument.optional {
+                types.push(self.spelling(argument));
+            } else {
+                types.push(LEFT_OUT);
+            }
+        }
+        types
+    }
+
+    /// The element type, such as `float`, of the first output whose param no input has.
+    fn free_element_type(&self) -> Option<&'a str> {
+        let Schema {
+            inputs, outputs, ..
+        } = self.schema;
+        let free = outputs.iter().find(|output| {
+            let follows_input = inputs
+                .iter()
+                .any(|input| input.type_name == output.type_name);
+            self.dtype(output).is_some() && !follows_input
+        })?;
+        self.spelling(free).trim_end_matches(')').rsplit('(').next()
+    }
+}
+
+fn without_trailing_gaps(mut types: Vec<&str>) -> Vec<&str> {
+    while types.last() == Some(&LEFT_OUT) {
+        types.pop();
+    }
+    types
+}
+
+/// The attributes that the node needs, or `None` if one cannot be guessed.
+fn attrs<'a>(schema: &'a Schema, output_type: Option<&str>) -> Option<BTreeMap<&'a str, Value>> {
+    let mut attrs = BTreeMap::new();
+    for (name, attr) in &schema.attrs {
+        let value = match (output_type, attr.kind.as_str()) {
+            (Some(element), "INT") if OUTPUT_TYPE_ATTRS.contains(&name.as_str()) => {
+                json!({ "element_type": element })
+            }
+            (Some(element), "TENSOR") if name == "value" => json!({ "tensor_of": element }),
+            _ if attr.required || name == "hidden_size" => plausible_value(name, attr)?,
+            _ => continue,
+        };
+        attrs.insert(name.as_str(), value);
+    }
+    Some(attrs)
+}
+
+fn plausible_value(name: &str, attr: &SchemaAttr) -> Option<Value> {
     Some(match (attr.kind.as_str(), name) {
         ("STRING", "direction") => json!("LEFT"),
         ("STRING", "equation") => json!("i->i"),

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use smol_str::format_smolstr;
 
 use crate::artifact::{Name, dtype};
 
+/// All that a wheel says about itself.
 #[derive(Deserialize)]
 pub struct Registry {
     pub version: Name,
@@ -14,11 +16,13 @@ pub struct Registry {
     pub schemas: Vec<Schema>,
 }
 
+/// One registered kernel.
 #[derive(Deserialize)]
 pub struct KernelDef {
     pub domain: Name,
     pub op: Name,
     pub provider: Name,
+    /// The first and the last opset.
     pub versions: (u32, u32),
     pub types: BTreeMap<Name, Vec<Name>>,
 }
@@ -32,14 +36,16 @@ pub struct Schema {
     pub deprecated: bool,
     /// Whether it can be expanded into other ops, if the `onnx` package knows it.
     pub has_body: Option<bool>,
+    /// Each type param, with the types that it allows.
     pub params: Vec<(Name, Vec<Name>)>,
-    pub inputs: Vec<Argument>,
-    pub outputs: Vec<Argument>,
-    pub attrs: BTreeMap<Name, Attr>,
+    pub inputs: Vec<SchemaArgument>,
+    pub outputs: Vec<SchemaArgument>,
+    pub attrs: BTreeMap<Name, SchemaAttr>,
 }
 
+/// An input or output of an op.
 #[derive(Deserialize)]
-pub struct Argument {
+pub struct SchemaArgument {
     pub name: Name,
     /// A param's name, or a type.
     #[serde(rename = "type")]
@@ -47,19 +53,40 @@ pub struct Argument {
     pub optional: bool,
 }
 
+/// An attribute of an op.
 #[derive(Deserialize)]
-pub struct Attr {
+pub struct SchemaAttr {
+    /// Such as `INT`, `FLOATS` or `GRAPH`.
     pub kind: Name,
     pub required: bool,
 }
 
+/// The last opset of a kernel that is registered "from opset N on".
+const NO_END: u32 = i32::MAX as u32;
+
 impl KernelDef {
-    /// A range with no end serves only the definition that it starts at, not those of later opsets.
+    /// Whether the runtime picks this kernel for that definition of an op.
     pub fn serves(&self, schema: &Schema) -> bool {
-        let (first, last) = self.versions;
-        (&self.op, &self.domain) == (&schema.name, &schema.domain)
-            && (first == schema.since
-                || (last != i32::MAX as u32 && (first..=last).contains(&schema.since)))
+        if self.op != schema.name || self.domain != schema.domain {
+            return false;
+        }
+        match self.versions {
+            // It serves only the definition that it starts at, not those of later opsets.
+            (first, NO_END) => first == schema.since,
+            (first, last) => first == schema.since || (first..=last).contains(&schema.since),
+        }
+    }
+}
+
+impl Schema {
+    /// The inputs, then the outputs.
+    pub fn arguments(&self) -> impl Iterator<Item = &SchemaArgument> {
+        self.inputs.iter().chain(&self.outputs)
+    }
+
+    /// Whether both define the same op, for whichever opsets.
+    pub fn is_same_op(&self, other: &Self) -> bool {
+        self.domain == other.domain && self.name == other.name
     }
 }
 
@@ -70,17 +97,14 @@ pub fn device_id(provider: &str) -> Name {
 
 /// `tensor(float)` is `float32`, and `seq(tensor(double))` is `seq(float64)`.
 pub fn dtype_name(spelling: &str) -> Name {
-    match spelling
-        .trim()
-        .strip_suffix(')')
-        .and_then(|open| open.split_once('('))
-    {
+    let unclosed = spelling.trim().strip_suffix(')');
+    match unclosed.and_then(|text| text.split_once('(')) {
         Some(("tensor", element)) => dtype::normalize(element),
         Some(("map", entry)) => {
             let (key, value) = entry.split_once(',').unwrap_or((entry, ""));
-            smol_str::format_smolstr!("map({},{})", dtype_name(key), dtype_name(value))
+            format_smolstr!("map({},{})", dtype_name(key), dtype_name(value))
         }
-        Some((container, item)) => smol_str::format_smolstr!("{container}({})", dtype_name(item)),
+        Some((container, item)) => format_smolstr!("{container}({})", dtype_name(item)),
         None => dtype::normalize(spelling),
     }
 }

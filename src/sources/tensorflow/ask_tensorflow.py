@@ -2,6 +2,7 @@
 
 import os
 import runpy
+from collections import Counter
 from typing import Any
 
 from worker import Json, describe, serve  # isort: skip (it must take over the output first)
@@ -19,16 +20,22 @@ from tensorflow.python.framework import kernels
 from tensorflow.python.util import _pywrap_kernel_registry
 
 # Numbers from 100 are references to the same types.
-DTYPES = {n: tf.as_dtype(n).name for n in types_pb2.DataType.values() if 0 < n < 100}
-built_in: Json = {}
+FIRST_REFERENCE = 100
+DTYPES = {n: tf.as_dtype(n).name for n in types_pb2.DataType.values() if 0 < n < FIRST_REFERENCE}
+
+# What was registered before any custom-op library was loaded. Empty if none was.
+built_in_ops: set[str] = set()
+built_in_kernel_counts: Counter[str] = Counter()
 
 
 def start(libraries: list[str]) -> None:
+    """Sets TensorFlow up, and loads the custom-op libraries."""
     tf.config.set_soft_device_placement(False)
     # XLA registers its kernels only once something has run.
     tf.constant(1.0)
     if libraries:
-        built_in.update(ops={op.name for op in op_defs()}, devices=device_counts())
+        built_in_ops.update(op.name for op in op_defs())
+        built_in_kernel_counts.update(kernel.device_type for kernel in kernel_defs())
     for library in libraries:
         tf.load_op_library(library)
 
@@ -38,46 +45,54 @@ def op_defs() -> Any:
     return op_def_pb2.OpList.FromString(buffer).op
 
 
-def device_counts() -> dict[str, int]:
-    devices = [kernel.device_type for kernel in kernels.get_all_registered_kernels().kernel]
-    return {device: devices.count(device) for device in set(devices)}
+def kernel_defs() -> Any:
+    return kernels.get_all_registered_kernels().kernel
 
 
 def registry() -> Json:
+    """Every op, kernel and dtype, and what the build and the machine have."""
     ops = {op.name: op for op in op_defs()}
-    grown = device_counts().items() - built_in["devices"].items() if built_in else set()
+    build_info = tf.sysconfig.get_build_info()
     return {
         "version": tf.__version__,
-        "build_flags": [key for key, value in tf.sysconfig.get_build_info().items() if value is True],
+        "build_flags": [key for key, value in build_info.items() if value is True],
         "dtypes": list(DTYPES.values()),
         "present_devices": [device.device_type for device in tf.config.list_logical_devices()],
-        "loaded_devices": [device for device, _ in grown],
+        "loaded_devices": loaded_devices(),
         "ops": [describe_op(op) for op in ops.values()],
-        "kernels": [
-            describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernels.get_all_registered_kernels().kernel
-        ],
+        "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernel_defs()],
     }
 
 
+def loaded_devices() -> list[str]:
+    """The devices that gained kernels from a custom-op library."""
+    if not built_in_kernel_counts:
+        return []
+    counts = Counter(kernel.device_type for kernel in kernel_defs())
+    return list(counts - built_in_kernel_counts)
+
+
 def describe_op(op: Any) -> Json:
+    is_custom = bool(built_in_ops) and op.name not in built_in_ops
     removed = op.HasField("deprecation") and op.deprecation.version <= tf.version.GRAPH_DEF_VERSION
     return {
         "name": op.name,
-        "public": hasattr(tf.raw_ops, op.name) or op.name not in built_in.get("ops", [op.name]),
+        "public": is_custom or hasattr(tf.raw_ops, op.name),
         "stateful": op.is_stateful,
         "removed_in": op.deprecation.version if removed else None,
         "inputs": [describe_argument(argument) for argument in op.input_arg],
         "outputs": [describe_argument(argument) for argument in op.output_arg],
-        "attrs": [
-            {
-                "name": attr.name,
-                "kind": attr.type,
-                "allowed": values(attr.allowed_values),
-                "default": values(attr.default_value) if attr.HasField("default_value") else None,
-                "minimum": attr.minimum,
-            }
-            for attr in op.attr
-        ],
+        "attrs": [describe_attr(attr) for attr in op.attr],
+    }
+
+
+def describe_attr(attr: Any) -> Json:
+    return {
+        "name": attr.name,
+        "kind": attr.type,
+        "allowed": values(attr.allowed_values),
+        "default": values(attr.default_value) if attr.HasField("default_value") else None,
+        "minimum": attr.minimum,
     }
 
 
@@ -103,7 +118,7 @@ def describe_kernel(kernel: Any, op: Any) -> Json:
 
 
 def class_name(kernel: Any, op: Any) -> str:
-    """Only the lookup knows a kernel's class, so this asks it about a node that the kernel matches."""
+    """Only the lookup knows a kernel's class, so this asks it about a matching node."""
     # For a node with this name, a miss skips a slow error message.
     node = node_def_pb2.NodeDef(name="_Mkl", op=op.name, device=f"/device:{kernel.device_type}:0")
     constraints = {each.name: each.allowed_values.list for each in kernel.constraint}
@@ -114,43 +129,52 @@ def class_name(kernel: Any, op: Any) -> str:
             node.attr[attr.name].type = dtype
         elif attr.type == "list(type)":
             node.attr[attr.name].list.type.append(dtype)
-        else:
-            for field in "sib":
-                for value in getattr(allowed, field)[:1]:
-                    setattr(node.attr[attr.name], field, value)
+        elif allowed.s:
+            node.attr[attr.name].s = allowed.s[0]
+        elif allowed.i:
+            node.attr[attr.name].i = allowed.i[0]
+        elif allowed.b:
+            node.attr[attr.name].b = allowed.b[0]
     return str(_pywrap_kernel_registry.TryFindKernelClass(node.SerializeToString()).decode())
 
 
 def dtype_name(number: int) -> str:
-    return str(DTYPES.get(number % 100, number))
+    return str(DTYPES.get(number % FIRST_REFERENCE, number))
 
 
 def values(value: Any) -> list[Any]:
     """The types, strings, integers and booleans in an AttrValue."""
-    field = value.WhichOneof("value")
-    if field == "list":
-        items = value.list
-        return [*map(dtype_name, items.type), *(s.decode(errors="replace") for s in items.s), *items.i, *items.b]
-    if field == "type":
-        return [dtype_name(value.type)]
-    if field == "s":
-        return [value.s.decode(errors="replace")]
-    return [getattr(value, field)] if field in ("i", "b") else []
+    match value.WhichOneof("value"):
+        case "list":
+            dtypes = [dtype_name(number) for number in value.list.type]
+            strings = [item.decode(errors="replace") for item in value.list.s]
+            return [*dtypes, *strings, *value.list.i, *value.list.b]
+        case "type":
+            return [dtype_name(value.type)]
+        case "s":
+            return [value.s.decode(errors="replace")]
+        case "i":
+            return [value.i]
+        case "b":
+            return [value.b]
+    return []
 
 
-def run(op: str, device: str, types: dict[str, str], attrs: Json, inputs: list[Json], outputs: int) -> Json:
+def run(
+    op: str, device: str, types: dict[str, str], attrs: Json, inputs: list[Json], outputs: int
+) -> Json:
     """Executes one op eagerly on one device."""
     attrs = attrs | {name: tf.as_dtype(dtype).as_datatype_enum for name, dtype in types.items()}
-    flat = tuple(item for pair in attrs.items() for item in pair)
+    flat_attrs = tuple(item for pair in attrs.items() for item in pair)
     try:
         tensors = [tensor(**each) for each in inputs]
     except (TypeError, ValueError, tf.errors.OpError):
         return {"unbuilt": None}
     try:
         with tf.device(f"/device:{device}:0"):
-            results = execute.quick_execute(op, outputs, tensors, flat, context.context())
+            results = execute.quick_execute(op, outputs, tensors, flat_attrs, context.context())
         return {"ran": [result.shape.num_elements() for result in results]}
-    except Exception as error:  # noqa: BLE001 - whether it is about the dtype is the caller's question
+    except Exception as error:  # noqa: BLE001 - the caller judges it
         return {"failed": str(error)}
 
 
@@ -170,13 +194,24 @@ def trace(path: str, dtypes: list[str]) -> list[Json]:
     if not isinstance(namespace.get("FUNCTIONS"), dict):
         raise TypeError("the file must define FUNCTIONS, a dict from names to example calls")
     wanted = [tf.as_dtype(dtype) for dtype in namespace.get("DTYPES", dtypes)]
-    return [
-        {"name": name, "traces": [(dtype.name, trace_once(example, dtype)) for dtype in wanted]}
-        for name, example in namespace["FUNCTIONS"].items()
-    ]
+    examples = namespace["FUNCTIONS"]
+    return [trace_example(name, example, wanted) for name, example in examples.items()]
 
 
-def trace_once(example: Any, traced: Any) -> Json:
+def trace_example(name: str, example: Any, dtypes: list[Any]) -> Json:
+    graphs, failures = [], []
+    for dtype in dtypes:
+        try:
+            nodes = trace_nodes(example, dtype)
+        except Exception as error:  # noqa: BLE001 - an example may raise anything
+            failures.append({"dtype": dtype.name, "error": describe(error)})
+        else:
+            graphs.append({"dtype": dtype.name, "nodes": nodes})
+    return {"name": name, "graphs": graphs, "failures": failures}
+
+
+def trace_nodes(example: Any, traced: Any) -> list[Json]:
+    """The nodes that the example adds to a graph, and those of the functions that they call."""
     plumbing = set()
 
     def make_input(shape: list[int], dtype: Any = traced) -> Any:
@@ -184,25 +219,19 @@ def trace_once(example: Any, traced: Any) -> Json:
         plumbing.add(placeholder.op.name)
         return placeholder
 
-    try:
-        graph = tf.function(lambda: example(make_input), autograph=False).get_concrete_function().graph
-    except Exception as error:  # noqa: BLE001 - an example may raise anything
-        return {"failed": describe(error)}
+    graph = tf.function(lambda: example(make_input), autograph=False).get_concrete_function().graph
     # tf.function wraps each result in an Identity of its own.
     plumbing.update(output.op.name for output in graph.outputs)
     definition = graph.as_graph_def()
-    nodes = [("", node) for node in definition.node if node.name not in plumbing]
-    nodes += [("called/", node) for function in definition.library.function for node in function.node_def]
-    return {
-        "nodes": [
-            {
-                "name": place + node.name,
-                "op": node.op,
-                "attrs": {key: values(value) for key, value in node.attr.items()},
-            }
-            for place, node in nodes
-        ]
-    }
+    nodes = [describe_node(node, "") for node in definition.node if node.name not in plumbing]
+    for function in definition.library.function:
+        nodes += [describe_node(node, "called/") for node in function.node_def]
+    return nodes
+
+
+def describe_node(node: Any, prefix: str) -> Json:
+    attrs = {name: values(value) for name, value in node.attr.items()}
+    return {"name": prefix + node.name, "op": node.op, "attrs": attrs}
 
 
 serve(start, registry, run, trace)

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::registry::OpDef;
-use crate::artifact::{Artifact, Function, Name, Op, Scalar, Use};
+use crate::artifact::{Artifact, Function, Map, Name, Op, Scalar, Use};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::progress::step;
-use crate::sources::python::Worker;
+use crate::sources::worker::Worker;
 use crate::text::distinct;
 
 /// Traced unless the author's file has `DTYPES` of its own.
@@ -27,150 +27,175 @@ const DTYPES: [&str; 10] = [
     "bool",
 ];
 
+/// The dtypes of shapes, indices and masks.
+const BOOKKEEPING_DTYPES: [&str; 3] = ["int32", "int64", "bool"];
+
+/// One example call, tried with each dtype.
 #[derive(Deserialize)]
-struct Traced {
+struct TracedExample {
     name: Name,
-    traces: Vec<(Name, Trace)>,
+    graphs: Vec<TracedGraph>,
+    failures: Vec<TraceFailure>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Trace {
-    Nodes(Vec<Node>),
-    Failed(String),
+struct TracedGraph {
+    dtype: Name,
+    nodes: Vec<GraphNode>,
 }
 
 #[derive(Deserialize)]
-struct Node {
+struct TraceFailure {
+    dtype: Name,
+    error: String,
+}
+
+#[derive(Deserialize)]
+struct GraphNode {
     name: String,
     op: Name,
     attrs: BTreeMap<Name, Vec<Scalar>>,
 }
 
+/// The functions that the examples in the Python file at `path` stand for.
 pub fn trace(
     worker: &mut Worker,
     path: &Path,
     artifact: &Artifact,
     defs: &[OpDef],
 ) -> Result<Vec<Function>> {
-    step("Tracing", &format!("the functions in {}", path.display()));
-    let about_file =
-        |problem: Diagnostic| problem.help(format!("this comes from `{}`", path.display()));
-    let traced: Vec<Traced> = worker
-        .call(
-            "trace",
-            &json!({ "path": path.display().to_string(), "dtypes": DTYPES }),
-        )
-        .map_err(about_file)?;
-    traced
-        .iter()
-        .map(|traced| function(traced, artifact, defs).map_err(about_file))
-        .collect()
+    let path = path.display().to_string();
+    step("Tracing", &format!("the functions in {path}"));
+    let examples: Result<Vec<TracedExample>> =
+        worker.call("trace", &json!({ "path": path, "dtypes": DTYPES }));
+    examples
+        .and_then(|examples| {
+            examples
+                .iter()
+                .map(|each| each.function(artifact, defs))
+                .collect()
+        })
+        .map_err(|problem| problem.help(format!("this comes from `{path}`")))
 }
 
-fn function(traced: &Traced, artifact: &Artifact, defs: &[OpDef]) -> Result<Function> {
-    let (mut graphs, mut failures) = (Vec::new(), Vec::new());
-    for (dtype, trace) in &traced.traces {
-        match trace {
-            Trace::Nodes(nodes) => graphs.push((dtype, nodes)),
-            Trace::Failed(error) => failures.push((dtype, error)),
+impl TracedExample {
+    fn function(&self, artifact: &Artifact, defs: &[OpDef]) -> Result<Function> {
+        if self.graphs.is_empty() {
+            return Err(self.never_traced());
         }
-    }
-    if graphs.is_empty() {
-        let problem = Diagnostic::error(format!(
-            "the example for `{}` traces with no dtype",
-            traced.name
-        ));
-        let typical = failures
-            .iter()
-            .find(|(dtype, _)| *dtype == "float32")
-            .or(failures.first());
-        return Err(typical
-            .into_iter()
-            .fold(problem, |problem, (dtype, error)| {
-                problem.help(format!("with {dtype}: {error}"))
-            }));
-    }
-
-    let mut uses: Vec<(Use, Vec<Name>)> = Vec::new();
-    for &(dtype, nodes) in &graphs {
-        for node in nodes {
-            // Any other node calls a function, whose own nodes are in the trace.
-            let Some(op) = artifact.ops.iter().find(|op| op.name == node.op) else {
-                continue;
-            };
-            let others = graphs
-                .iter()
-                .filter(|(other, _)| *other != dtype)
-                .flat_map(|(_, nodes)| nodes.iter());
-            let twins: Vec<&Node> = others
-                .filter(|twin| twin.name == node.name && twin.op == node.op)
-                .collect();
-            let mut used = use_of(op, node, dtype, &twins);
-            used.auxiliary |= defs
-                .iter()
-                .any(|def| def.name == op.name && def.takes_function());
-            match uses.iter_mut().find(|(known, _)| *known == used) {
-                Some((_, dtypes)) => dtypes.push(dtype.clone()),
-                None => uses.push((used, vec![dtype.clone()])),
+        let mut uses = Vec::new();
+        for graph in &self.graphs {
+            for node in &graph.nodes {
+                // Any other node calls a function, whose own nodes are in the trace.
+                let Some(op) = artifact.ops.iter().find(|op| op.name == node.op) else {
+                    continue;
+                };
+                let mut used = use_of(op, node, &graph.dtype, &self.twins(graph, node));
+                used.auxiliary |= defs
+                    .iter()
+                    .any(|def| def.name == op.name && def.takes_function());
+                uses.push((used, &graph.dtype));
             }
         }
-    }
-    let dtypes: Vec<Name> = graphs.iter().map(|(dtype, _)| (*dtype).clone()).collect();
-    let mut uses: Vec<Use> = uses
-        .into_iter()
-        .map(|(used, only)| Use {
-            only: Some(distinct(only)).filter(|only| *only != dtypes),
-            ..used
+        let dtypes: Vec<Name> = self
+            .graphs
+            .iter()
+            .map(|graph| graph.dtype.clone())
+            .collect();
+        Ok(Function {
+            name: self.name.clone(),
+            uses: join_dtypes(uses, &dtypes),
+            dtypes,
+            untraced: self
+                .failures
+                .iter()
+                .map(|failure| failure.dtype.clone())
+                .collect(),
         })
-        .collect();
-    uses.sort_by(|a, b| {
-        (&a.op, &a.types, &a.attrs, a.auxiliary).cmp(&(&b.op, &b.types, &b.attrs, b.auxiliary))
-    });
-    Ok(Function {
-        name: traced.name.clone(),
-        dtypes,
-        untraced: failures
-            .into_iter()
-            .map(|(dtype, _)| dtype.clone())
-            .collect(),
-        uses,
-    })
+    }
+
+    /// The same node in the graphs for the other dtypes.
+    fn twins(&self, graph: &TracedGraph, node: &GraphNode) -> Vec<&GraphNode> {
+        let others = self
+            .graphs
+            .iter()
+            .filter(|other| other.dtype != graph.dtype);
+        others
+            .flat_map(|other| &other.nodes)
+            .filter(|twin| twin.name == node.name && twin.op == node.op)
+            .collect()
+    }
+
+    fn never_traced(&self) -> Diagnostic {
+        let name = &self.name;
+        let problem = Diagnostic::error(format!("the example for `{name}` traces with no dtype"));
+        let typical = self.failures.iter().find(|each| each.dtype == "float32");
+        match typical.or(self.failures.first()) {
+            Some(TraceFailure { dtype, error }) => problem.help(format!("with {dtype}: {error}")),
+            None => problem,
+        }
+    }
 }
 
-/// `twins` are the same node in the traces for other dtypes. They show which params follow the function's dtype.
-fn use_of(op: &Op, node: &Node, dtype: &Name, twins: &[&Node]) -> Use {
-    let types = op.params.iter().filter_map(|param| {
-        let values = node.attrs.get(&param.name)?;
+/// Each use once, sorted, with the dtypes in whose traces it occurs unless those are `all`.
+fn join_dtypes(mut uses: Vec<(Use, &Name)>, all: &[Name]) -> Vec<Use> {
+    uses.sort_by(|(a, _), (b, _)| sort_key(a).cmp(&sort_key(b)));
+    let mut joined = Vec::new();
+    for occurrences in uses.chunk_by(|(a, _), (b, _)| a == b) {
+        let (used, _) = &occurrences[0];
+        let dtypes = distinct(occurrences.iter().map(|&(_, dtype)| dtype.clone()));
+        joined.push(Use {
+            only: (dtypes != all).then_some(dtypes),
+            ..used.clone()
+        });
+    }
+    joined
+}
+
+fn sort_key(used: &Use) -> impl Ord {
+    (&used.op, &used.types, &used.attrs, used.auxiliary)
+}
+
+fn use_of(op: &Op, node: &GraphNode, dtype: &Name, twins: &[&GraphNode]) -> Use {
+    let types = types_of(op, node, dtype, twins);
+    let mut dtypes = types.iter().flat_map(|(_, dtypes)| dtypes);
+    let is_bookkeeping = dtypes.all(|dtype| BOOKKEEPING_DTYPES.contains(&dtype.as_str()));
+    Use {
+        op: op.name.clone(),
+        // Without twins, the node may have these dtypes only because the function has.
+        auxiliary: is_bookkeeping && !types.is_empty() && !twins.is_empty(),
+        types,
+        attrs: conditions_of(op, node),
+        only: None,
+    }
+}
+
+/// The node's dtypes for each param. Its twins show which params follow the function's `dtype`.
+fn types_of(op: &Op, node: &GraphNode, dtype: &Name, twins: &[&GraphNode]) -> Map<Vec<Name>> {
+    let mut types = Map::default();
+    for param in &op.params {
+        let Some(values) = node.attrs.get(&param.name) else {
+            continue;
+        };
         let follows = twins
             .iter()
             .any(|twin| twin.attrs.get(&param.name) != Some(values));
-        let names = values.iter().map(Scalar::text).map(|name| {
-            if follows && name == *dtype {
-                Use::TRACED_DTYPE.into()
-            } else {
-                name
-            }
-        });
-        Some((param.name.clone(), distinct(names)))
-    });
-    let conditions = distinct(op.kernels.iter().flat_map(|kernel| kernel.when.keys()));
-    let attrs = conditions
-        .into_iter()
-        .filter_map(|name| Some((name.clone(), node.attrs.get(name)?.first()?.clone())));
-    let mut used = Use {
-        op: op.name.clone(),
-        types: types.collect(),
-        attrs: attrs.collect(),
-        only: None,
-        auxiliary: false,
-    };
-    let counts = |dtype: &Name| matches!(dtype.as_str(), "int32" | "int64" | "bool");
-    used.auxiliary = !twins.is_empty()
-        && !used.types.is_empty()
-        && used
-            .types
-            .iter()
-            .all(|(_, dtypes)| dtypes.iter().all(counts));
-    used
+        let mut names = distinct(values.iter().map(Scalar::text));
+        if follows && let Some(traced) = names.iter_mut().find(|name| *name == dtype) {
+            *traced = Use::TRACED_DTYPE.into();
+        }
+        types.0.push((param.name.clone(), names));
+    }
+    types
+}
+
+/// The node's values for the attributes that the op's kernels depend on.
+fn conditions_of(op: &Op, node: &GraphNode) -> Map<Scalar> {
+    let mut attrs = Map::default();
+    for name in distinct(op.kernels.iter().flat_map(|kernel| kernel.when.keys())) {
+        if let Some(value) = node.attrs.get(name).and_then(|values| values.first()) {
+            attrs.0.push((name.clone(), value.clone()));
+        }
+    }
+    attrs
 }

@@ -7,17 +7,37 @@ use crate::text::distinct;
 /// These stand for data that lives elsewhere, so their place is evidence of nothing.
 const HANDLES: [&str; 2] = ["resource", "variant"];
 
+/// A kernel's class names one of these if it runs CPU code.
+const CPU_CLASSES: [&str; 2] = ["CPUDevice", "ThreadPoolDevice"];
+
+/// What decides where an argument's tensor is kept.
+#[derive(Clone, Copy)]
+enum MemoryRule {
+    /// The registration names the argument in `HostMemory`.
+    Pinned,
+    /// The op only passes it to a function, and then ignores the registration's wishes.
+    PassedOn,
+    Usual,
+}
+
+impl MemoryRule {
+    fn keeps_on_host(self, dtype: &str) -> bool {
+        match self {
+            Self::Pinned => !HANDLES.contains(&dtype),
+            Self::PassedOn => matches!(dtype, "string" | "int32"),
+            Self::Usual => dtype == "string",
+        }
+    }
+}
+
 /// The arguments that the registration keeps on the host, in the op's order.
 pub fn arguments(op: &Op, registration: &Registration) -> Vec<Name> {
-    let in_order = op
-        .inputs
-        .keys()
-        .chain(op.outputs.keys())
-        .filter(|name| registration.host_memory.contains(name));
+    let all = op.inputs.keys().chain(op.outputs.keys());
+    let in_order = all.filter(|name| registration.host_memory.contains(name));
     distinct(in_order.chain(&registration.host_memory).cloned())
 }
 
-/// The part of `types` for which the kernel is `host`: it runs CPU code, or has all its tensors on the host.
+/// The part of `types` for which the kernel runs CPU code, or has all its tensors on the host.
 pub fn all_on_host(
     op: &Op,
     def: Option<&OpDef>,
@@ -25,49 +45,50 @@ pub fn all_on_host(
     types: &Map<Vec<Name>>,
     dtypes: &[Name],
 ) -> Option<Map<Vec<Name>>> {
-    if ["CPUDevice", "ThreadPoolDevice"]
+    if CPU_CLASSES
         .iter()
         .any(|class| registration.class.contains(class))
     {
         return Some(types.clone());
-    } else if op.inputs.is_empty() || op.outputs.is_empty() {
+    }
+    if op.inputs.is_empty() || op.outputs.is_empty() {
         return None;
     }
-    // An op that only passes lists of tensors to a function ignores its kernel's wishes, and keeps int32 on the host.
-    let passes_lists = || {
-        op.inputs
-            .iter()
-            .chain(op.outputs.iter())
-            .all(|(_, dtype)| op.param(dtype).is_some_and(|param| param.list))
-    };
-    let is_call = def.is_some_and(OpDef::takes_function) && !op.internal && passes_lists();
+
+    let is_call = only_calls_a_function(op, def);
     let mut narrowed = types.clone();
     for (name, type_name) in op.inputs.iter().chain(op.outputs.iter()) {
-        let pinned = !is_call && registration.host_memory.contains(name);
-        let on_host = |dtype: &Name| {
-            (pinned && !HANDLES.contains(&dtype.as_str()))
-                || dtype == "string"
-                || (is_call && dtype == "int32")
+        let rule = if is_call {
+            MemoryRule::PassedOn
+        } else if registration.host_memory.contains(name) {
+            MemoryRule::Pinned
+        } else {
+            MemoryRule::Usual
         };
-        let Some(param) = op.param(type_name) else {
-            on_host(type_name).then_some(())?;
-            continue;
+        let possible = match op.param(type_name) {
+            Some(param) => {
+                let constraint = narrowed.get(type_name).or(param.types.as_ref());
+                constraint.map_or(dtypes, Vec::as_slice)
+            }
+            None => std::slice::from_ref(type_name),
         };
-        let possible = narrowed
-            .get(type_name)
-            .or(param.types.as_ref())
-            .map_or(dtypes, Vec::as_slice);
-        let kept: Vec<Name> = possible
-            .iter()
-            .filter(|dtype| on_host(dtype))
-            .cloned()
-            .collect();
+        let mut kept = possible.to_vec();
+        kept.retain(|dtype| rule.keeps_on_host(dtype));
         if kept.is_empty() {
             return None;
-        } else if kept.len() < possible.len() {
-            narrowed.0.retain(|(name, _)| name != type_name);
+        }
+        if kept.len() < possible.len() {
+            narrowed.0.retain(|(param, _)| param != type_name);
             narrowed.0.push((type_name.clone(), kept));
         }
     }
     Some(narrowed)
+}
+
+/// Whether all that the op does is to pass lists of tensors to a function and back.
+fn only_calls_a_function(op: &Op, def: Option<&OpDef>) -> bool {
+    let mut arguments = op.inputs.iter().chain(op.outputs.iter());
+    def.is_some_and(OpDef::takes_function)
+        && !op.internal
+        && arguments.all(|(_, type_name)| op.param(type_name).is_some_and(|param| param.list))
 }

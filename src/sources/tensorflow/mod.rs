@@ -1,117 +1,74 @@
 //! TensorFlow: from an installed wheel, or from C++ sources.
 
+mod call;
 mod definition;
 mod devices;
 mod functions;
 mod host_memory;
 mod lower;
+mod matching;
 mod probe;
 mod registry;
 pub mod scan;
+mod wheel;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::json;
 
-use self::devices::{PLUMBING, devices};
-use self::lower::{Defined, unreachable_remark};
-use self::registry::{OpDef, Registration};
+use self::lower::unreachable_remark;
+use self::wheel::Wheel;
 use super::exported::Exported;
 use super::kernels;
 use super::options::Options;
 use super::progress::step;
-use super::python::{Python, Script};
-use crate::artifact::{Artifact, Device, Name, Source, dtype};
+use super::python::Python;
+use super::worker::Script;
+use crate::artifact::Source;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::counted;
 
 const SCRIPT: Script = Script {
     framework: "TensorFlow",
     source: include_str!("ask_tensorflow.py"),
     packages: "tensorflow",
-    crash_help: "check that `import tensorflow` works there, and that any `--load` library was built for this TensorFlow",
+    crash_help: "check that `import tensorflow` works there, \
+                 and that any `--load` library was built for this TensorFlow",
 };
 
-#[derive(Deserialize)]
-struct Wheel {
-    version: Name,
-    build_flags: Vec<Name>,
-    dtypes: Vec<Name>,
-    /// The devices that this machine has.
-    present_devices: Vec<Name>,
-    /// The devices that gained kernels from `--load`.
-    loaded_devices: Vec<Name>,
-    ops: Vec<OpDef>,
-    kernels: Vec<Registration>,
-}
-
-/// Asks the installed TensorFlow, after loading custom-op `libraries`, and traces the examples in `functions`.
+/// Asks the installed TensorFlow after loading custom-op `libraries`, and traces any `examples`.
 pub fn export(
     options: &Options,
     libraries: &[PathBuf],
-    functions: Option<&Path>,
+    examples: Option<&Path>,
 ) -> Result<Exported> {
-    let existing = |path: &Path| {
-        path.canonicalize()
-            .map_err(|error| Diagnostic::io("read", path, &error))
-    };
-    let libraries = libraries
+    // A mistyped path should not wait for TensorFlow to load.
+    let libraries: Vec<String> = libraries
         .iter()
-        .map(|path| existing(path).map(|path| path.display().to_string()))
-        .collect::<Result<Vec<_>>>()?;
-    functions.map(existing).transpose()?;
-    let python = Python::new(&SCRIPT, &options.python, json!({ "libraries": libraries }))?;
-    step(
-        "Loading",
-        &format!("TensorFlow in {}", options.python.display()),
-    );
-    let mut worker = python.start()?;
-    let mut wheel: Wheel = worker.call("registry", &json!({}))?;
-    step(
-        "Read",
-        &format!(
-            "{} and {} of TensorFlow {}",
-            counted(wheel.ops.len(), "op"),
-            counted(wheel.kernels.len(), "kernel"),
-            wheel.version
-        ),
-    );
+        .map(|path| find(path))
+        .collect::<Result<_>>()?;
+    if let Some(path) = examples {
+        find(path)?;
+    }
 
-    wheel.ops.sort_by(|a, b| a.name.cmp(&b.name));
-    dtype::sort(&mut wheel.dtypes);
-    let build = options
-        .build
-        .clone()
-        .unwrap_or_else(|| wheel.accelerator().unwrap_or("CPU").into());
-    let source = Source {
+    let python = Python::new(&SCRIPT, &options.python, json!({ "libraries": libraries }))?;
+    let program = options.python.display();
+    step("Loading", &format!("TensorFlow in {program}"));
+    let mut worker = python.start()?;
+    let wheel = Wheel::read(&mut worker)?;
+
+    let built_for = wheel.accelerator().unwrap_or("CPU");
+    let mut artifact = wheel.artifact(Source {
         framework: SCRIPT.framework.into(),
         version: wheel.version.clone(),
-        build: Some(build),
+        build: Some(options.build.clone().unwrap_or(built_for.into())),
         ..Source::default()
-    };
-    let mut artifact = Artifact {
-        dtypes: wheel.dtypes.clone(),
-        ..Artifact::new(source, wheel.devices())
-    };
-    let definitions = wheel.ops.iter().map(|def| Defined {
-        op: definition::from_def(def),
-        def: Some(def),
     });
-    lower::lower(&mut artifact, definitions.collect(), &wheel.kernels);
-
     let mut remarks = Vec::from_iter(unreachable_remark(&artifact));
-    if let Some(path) = functions {
+    if let Some(path) = examples {
         artifact.functions = functions::trace(&mut worker, path, &artifact, &wheel.ops)?;
     }
     if options.probe {
-        remarks.extend(probe::probe(
-            &python,
-            worker,
-            &mut artifact,
-            &wheel.ops,
-            &wheel.present_devices,
-        )?);
+        remarks.extend(probe::probe(&python, worker, &mut artifact, &wheel)?);
     }
     Ok(Exported {
         artifact: kernels::prune(artifact)?,
@@ -119,33 +76,10 @@ pub fn export(
     })
 }
 
-impl Wheel {
-    fn accelerator(&self) -> Option<&'static str> {
-        let builds = [("is_cuda_build", "CUDA"), ("is_rocm_build", "ROCm")];
-        builds
-            .into_iter()
-            .find(|(flag, _)| self.build_flags.iter().any(|set| set == flag))
-            .map(|(_, name)| name)
-    }
-
-    fn devices(&self) -> Vec<Device> {
-        // A CPU build still lists hundreds of GPU kernels.
-        let is_stray = |id: &Name| {
-            (PLUMBING.contains(&id.as_str())
-                || (id.contains("GPU") && self.accelerator().is_none()))
-                && !self.present_devices.contains(id)
-        };
-        let ids = self
-            .kernels
-            .iter()
-            .map(|kernel| &kernel.device)
-            .filter(|id| !is_stray(id) || self.loaded_devices.contains(id));
-        devices(ids)
-            .into_iter()
-            .map(|device| Device {
-                complete: !is_stray(&device.id),
-                ..device
-            })
-            .collect()
+/// The absolute path of a file that must exist.
+fn find(path: &Path) -> Result<String> {
+    match path.canonicalize() {
+        Ok(absolute) => Ok(absolute.display().to_string()),
+        Err(error) => Err(Diagnostic::io("read", path, &error)),
     }
 }

@@ -7,6 +7,7 @@ use crate::artifact::{Name, Scalar, SourceLine};
 /// The device whose kernels serve every other device that has no match of its own.
 pub const FALLBACK_DEVICE: &str = "DEFAULT";
 
+/// An op's definition.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct OpDef {
     pub name: Name,
@@ -19,6 +20,7 @@ pub struct OpDef {
     pub attrs: Vec<Attr>,
 }
 
+/// An input or output of an op.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct Argument {
     pub name: Name,
@@ -29,6 +31,7 @@ pub struct Argument {
     pub reference: bool,
 }
 
+/// An attribute of an op. The type params are among them.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct Attr {
     pub name: Name,
@@ -40,6 +43,7 @@ pub struct Attr {
     pub minimum: i64,
 }
 
+/// One registered kernel, before any rule of the lookup is applied.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Registration {
     #[serde(default)]
@@ -51,22 +55,31 @@ pub struct Registration {
     /// In the order in which TensorFlow checks them.
     pub constraints: Vec<(Name, Vec<Scalar>)>,
     pub host_memory: Vec<Name>,
+    /// The C++ class that implements it, or empty if that is not known.
     pub class: String,
 }
 
 impl OpDef {
+    /// The attribute with this name.
     pub fn attr(&self, name: &str) -> Option<&Attr> {
         self.attrs.iter().find(|attr| attr.name == name)
     }
 
+    /// Whether the op calls a function, as `If` and `While` do.
     pub fn takes_function(&self) -> bool {
         self.attrs.iter().any(|attr| attr.kind.contains("func"))
     }
 }
 
 impl Attr {
+    /// Whether it is a type param: a dtype or a list of them.
     pub fn is_type(&self) -> bool {
         self.kind.contains("type")
+    }
+
+    /// The default, or its first item if it is a list.
+    pub fn first_default(&self) -> Option<&Scalar> {
+        self.default.as_ref()?.first()
     }
 }
 

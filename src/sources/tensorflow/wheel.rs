@@ -1,0 +1,87 @@
+//! What an installed TensorFlow says about itself.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::definition;
+use super::devices::{PLUMBING, devices};
+use super::lower::{Defined, lower};
+use super::registry::{OpDef, Registration};
+use crate::artifact::{Artifact, Device, Name, Source, dtype};
+use crate::diagnostic::Result;
+use crate::sources::progress::step;
+use crate::sources::worker::Worker;
+use crate::text::counted;
+
+/// The answer to the script's `registry` call.
+#[derive(Deserialize)]
+pub struct Wheel {
+    pub version: Name,
+    build_flags: Vec<Name>,
+    dtypes: Vec<Name>,
+    /// The devices that this machine has.
+    pub present_devices: Vec<Name>,
+    /// The devices that gained kernels from `--load`.
+    loaded_devices: Vec<Name>,
+    pub ops: Vec<OpDef>,
+    kernels: Vec<Registration>,
+}
+
+impl Wheel {
+    /// Asks the worker, and sorts the ops and dtypes.
+    pub fn read(worker: &mut Worker) -> Result<Self> {
+        let mut wheel: Self = worker.call("registry", &json!({}))?;
+        let ops = counted(wheel.ops.len(), "op");
+        let kernels = counted(wheel.kernels.len(), "kernel");
+        let version = &wheel.version;
+        step(
+            "Read",
+            &format!("{ops} and {kernels} of TensorFlow {version}"),
+        );
+        wheel.ops.sort_by(|a, b| a.name.cmp(&b.name));
+        dtype::sort(&mut wheel.dtypes);
+        Ok(wheel)
+    }
+
+    /// The GPU platform that it was built for, if any.
+    pub fn accelerator(&self) -> Option<&'static str> {
+        if self.build_flags.contains(&"is_cuda_build".into()) {
+            Some("CUDA")
+        } else if self.build_flags.contains(&"is_rocm_build".into()) {
+            Some("ROCm")
+        } else {
+            None
+        }
+    }
+
+    /// What is registered. The artifact's ops start with those of [`Self::ops`], in that order.
+    pub fn artifact(&self, source: Source) -> Artifact {
+        let mut artifact = Artifact::new(source, self.devices());
+        artifact.dtypes = self.dtypes.clone();
+        let definitions = self.ops.iter().map(|def| Defined {
+            op: definition::from_def(def),
+            def: Some(def),
+        });
+        lower(&mut artifact, definitions.collect(), &self.kernels);
+        artifact
+    }
+
+    fn devices(&self) -> Vec<Device> {
+        let registered = self.kernels.iter().map(|kernel| &kernel.device);
+        let shown = registered.filter(|id| !self.is_stray(id) || self.loaded_devices.contains(id));
+        let mut devices = devices(shown);
+        for device in &mut devices {
+            device.complete = !self.is_stray(&device.id);
+        }
+        devices
+    }
+
+    /// Whether the build has kernels for a device that it cannot really use.
+    fn is_stray(&self, id: &Name) -> bool {
+        if self.present_devices.contains(id) {
+            return false;
+        }
+        // A CPU build still lists hundreds of GPU kernels.
+        PLUMBING.contains(&id.as_str()) || (id.contains("GPU") && self.accelerator().is_none())
+    }
+}

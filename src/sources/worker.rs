@@ -1,0 +1,240 @@
+//! One Python process, which answers requests as `worker.py` says and may crash or hang.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// How many lines of a crashed worker's output are shown.
+const LAST_LINES: usize = 5;
+
+/// A script that asks one framework.
+pub struct Script {
+    pub framework: &'static str,
+    pub source: &'static str,
+    /// What to `pip install`.
+    pub packages: &'static str,
+    /// What to try if the framework crashes.
+    pub crash_help: &'static str,
+}
+
+/// How long an answer may take before the worker counts as hung.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// For loading a framework, listing its registry or tracing functions.
+    pub call: Duration,
+    /// For one attempt at a kernel.
+    pub probe: Duration,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self {
+            call: Duration::from_secs(15 * 60),
+            probe: Duration::from_secs(20),
+        }
+    }
+}
+
+/// A running script. It ends when dropped.
+pub struct Worker {
+    script: &'static Script,
+    program: PathBuf,
+    patience: Patience,
+    child: Child,
+    requests: ChildStdin,
+    replies: Receiver<String>,
+    /// All else that the process prints.
+    log: NamedTempFile,
+}
+
+/// The process died or hung while trying kernels.
+pub struct Crashed;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum WorkerReply<T> {
+    Ok(T),
+    /// The call raised this exception.
+    Error(String),
+}
+
+/// Why no reply came.
+enum Silence {
+    Ended(ExitStatus),
+    Hung,
+}
+
+impl Worker {
+    /// Runs `program` on the script, which has been unpacked to `file`. The log is kept beside it.
+    pub fn spawn(
+        script: &'static Script,
+        program: &Path,
+        file: &Path,
+        patience: Patience,
+    ) -> Result<Self> {
+        let folder = file.parent().unwrap_or(file);
+        let (stderr, log) = NamedTempFile::new_in(folder)
+            .and_then(|log| Ok((log.reopen()?, log)))
+            .map_err(|error| Diagnostic::io("write to", folder, &error))?;
+
+        let mut command = Command::new(program);
+        command.arg(file).stderr(stderr);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| {
+            let packages = script.packages;
+            Diagnostic::io("run", program, &error).help(format!(
+                "pass `--python PATH`, a Python in which `pip install {packages}` has been run"
+            ))
+        })?;
+        Ok(Self {
+            script,
+            program: program.to_owned(),
+            patience,
+            requests: child.stdin.take().expect("it is piped"),
+            replies: read_replies(child.stdout.take().expect("it is piped")),
+            child,
+            log,
+        })
+    }
+
+    /// Calls one of the script's functions. Any failure ends the export.
+    pub fn call<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+    ) -> Result<T> {
+        let line = match self.exchange(name, arguments, self.patience.call) {
+            Ok(line) => line,
+            Err(Silence::Ended(status)) => return Err(self.crash_error(status)),
+            Err(Silence::Hung) => return Err(self.hang_error()),
+        };
+        match serde_json::from_str(&line) {
+            Ok(WorkerReply::Ok(value)) => Ok(value),
+            Ok(WorkerReply::Error(exception)) => Err(self.exception_error(&exception)),
+            Err(error) => Err(Diagnostic::error(format!(
+                "{} gave an answer of an unknown form: {error}",
+                self.script.framework
+            ))),
+        }
+    }
+
+    /// Like [`Self::call`], for a call that runs kernels and so may crash or hang.
+    pub fn probe<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+    ) -> Result<T, Crashed> {
+        let Ok(line) = self.exchange(name, arguments, self.patience.probe) else {
+            return Err(Crashed);
+        };
+        match serde_json::from_str(&line) {
+            Ok(WorkerReply::Ok(value)) => Ok(value),
+            _ => Err(Crashed),
+        }
+    }
+
+    fn exchange(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+        limit: Duration,
+    ) -> Result<String, Silence> {
+        let request = serde_json::to_string(&(name, arguments)).expect("its keys are strings");
+        // This fails only if the worker has ended, which waiting for the reply finds out.
+        let _ = self.requests.write_all((request + "\n").as_bytes());
+        match self.replies.recv_timeout(limit) {
+            Ok(line) => Ok(line),
+            Err(RecvTimeoutError::Timeout) => Err(Silence::Hung),
+            Err(RecvTimeoutError::Disconnected) => {
+                Err(self.child.wait().map_or(Silence::Hung, Silence::Ended))
+            }
+        }
+    }
+
+    /// The exception's last line is the message, and any before it are help.
+    fn exception_error(&self, exception: &str) -> Diagnostic {
+        let mut lines = exception.lines();
+        let last = lines.next_back().unwrap_or_default();
+        let mut problem = Diagnostic::error(format!("{} failed: {last}", self.script.framework));
+        for line in lines {
+            problem = problem.help(line.trim_end());
+        }
+        problem
+    }
+
+    fn missing_module_error(&self, module: &str) -> Diagnostic {
+        let program = self.program.display();
+        let packages = self.script.packages;
+        Diagnostic::error(format!("`{program}` cannot import {module}")).help(format!(
+            "run `{program} -m pip install {packages}`, or pass another `--python PATH`"
+        ))
+    }
+
+    fn hang_error(&self) -> Diagnostic {
+        let framework = self.script.framework;
+        let minutes = self.patience.call.as_secs() / 60;
+        Diagnostic::error(format!(
+            "{framework} did not answer within {minutes} minutes"
+        ))
+    }
+
+    fn crash_error(&self, status: ExitStatus) -> Diagnostic {
+        if let Some(line) = self.last_output().last()
+            && let Some(module) = line.strip_prefix("ModuleNotFoundError: No module named ")
+        {
+            return self.missing_module_error(module);
+        }
+        let program = self.program.display();
+        let framework = self.script.framework;
+        let message = format!("`{program}` crashed while asking {framework} ({status})");
+        self.with_last_output(Diagnostic::error(message).help(self.script.crash_help))
+    }
+
+    fn with_last_output(&self, problem: Diagnostic) -> Diagnostic {
+        let lines = self.last_output();
+        if lines.is_empty() {
+            return problem;
+        }
+        problem.help(format!("its last output was:\n{}", lines.join("\n")))
+    }
+
+    fn last_output(&self) -> Vec<String> {
+        let log = fs::read(self.log.path()).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last = &lines[lines.len().saturating_sub(LAST_LINES)..];
+        last.iter().map(|&line| line.to_owned()).collect()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Reads on a thread of its own, since a pipe has no time limit.
+fn read_replies(stdout: ChildStdout) -> Receiver<String> {
+    let (sender, replies) = mpsc::channel();
+    thread::spawn(move || {
+        for line in BufReader::new(stdout).lines().map_while(Result::ok) {
+            // Start-up hooks may print before the script takes the stream over.
+            if line.starts_with("{\"") && sender.send(line).is_err() {
+                break;
+            }
+        }
+    });
+    replies
+}
