@@ -113,7 +113,13 @@ pub fn save(Exported { artifact, remarks }: Exported, path: &Path) -> Result<Out
     output::diagnose(&remarks);
     let ops = counted(artifact.op_count(), "op");
     let summary = format!("{}: {}, {ops}", path.display(), artifact.source);
-    artifact.save(path)?;
+    if path.exists() && !path.is_file() {
+        // A pipe may block for ever.
+        artifact.save(path)?;
+    } else {
+        // A file is written under another name first, which a signal would leave behind.
+        sources::uninterrupted(|| artifact.save(path))?;
+    }
     sources::step("Wrote", &summary);
     Ok(Outcome::Fine)
 }

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use indicatif::ProgressBar;
-use tempfile::TempDir;
 
+use super::cleanup::{ScratchFolder, uninterrupted};
 use super::worker::{Crashed, Patience, Script, Worker};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -22,7 +22,7 @@ pub struct Python {
     /// The arguments of the script's `start` call, which each worker gets first.
     start: serde_json::Value,
     patience: Patience,
-    folder: TempDir,
+    folder: ScratchFolder,
 }
 
 impl Python {
@@ -84,10 +84,12 @@ impl Python {
 
 /// A file, unlike `-c`, keeps the working directory off the import path.
 /// That directory may be the framework's source tree.
-fn unpack(script: &Script) -> io::Result<TempDir> {
-    let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("worker.py"), include_str!("worker.py"))?;
-    fs::write(folder.path().join("ask.py"), script.source)?;
+fn unpack(script: &Script) -> io::Result<ScratchFolder> {
+    let folder = ScratchFolder::new()?;
+    uninterrupted(|| {
+        fs::write(folder.path().join("worker.py"), include_str!("worker.py"))?;
+        fs::write(folder.path().join("ask.py"), script.source)
+    })?;
     Ok(folder)
 }
 

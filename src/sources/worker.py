@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,9 @@ Json = dict[str, Any]
 # Frameworks print as they load, from C++ too, so the replies need a channel of their own.
 _replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
 os.dup2(2, 1)
+
+# A worker is killed when it is done, so its temporary files go where the caller removes them.
+tempfile.tempdir = os.path.dirname(__file__)
 
 
 def serve(*calls: Callable[..., Any]) -> None:

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use super::cleanup::{ProcessGroup, uninterrupted};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How many lines of a crashed worker's output are shown.
@@ -45,12 +46,13 @@ impl Default for Patience {
     }
 }
 
-/// A running script. It ends when dropped.
+/// A running script. It ends when dropped, and so does whatever it started.
 pub struct Worker {
     script: &'static Script,
     program: PathBuf,
     patience: Patience,
     child: Child,
+    _group: ProcessGroup,
     requests: ChildStdin,
     replies: Receiver<String>,
     /// All else that the process prints.
@@ -83,14 +85,14 @@ impl Worker {
         patience: Patience,
     ) -> Result<Self> {
         let folder = file.parent().unwrap_or(file);
-        let (stderr, log) = NamedTempFile::new_in(folder)
+        let (stderr, log) = uninterrupted(|| NamedTempFile::new_in(folder))
             .and_then(|log| Ok((log.reopen()?, log)))
             .map_err(|error| Diagnostic::io("write to", folder, &error))?;
 
         let mut command = Command::new(program);
         command.arg(file).stderr(stderr);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| {
+        let (mut child, group) = ProcessGroup::spawn(&mut command).map_err(|error| {
             let packages = script.packages;
             Diagnostic::io("run", program, &error).help(format!(
                 "pass `--python PATH`, a Python in which `pip install {packages}` has been run"
@@ -103,6 +105,7 @@ impl Worker {
             requests: child.stdin.take().expect("it is piped"),
             replies: read_replies(child.stdout.take().expect("it is piped")),
             child,
+            _group: group,
             log,
         })
     }
@@ -219,8 +222,8 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // Both fail only if it has ended already.
-        let _ = self.child.kill();
+        // Both fail only if it has ended already. After a signal it gets time to end by itself.
+        let _ = uninterrupted(|| self.child.kill());
         let _ = self.child.wait();
     }
 }

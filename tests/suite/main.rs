@@ -19,4 +19,5 @@ mod names;
 mod notes;
 mod pages;
 mod scan;
+mod signals;
 mod wheels;

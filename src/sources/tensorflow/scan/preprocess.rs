@@ -4,11 +4,10 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
-
 use super::ScanOptions;
 use super::sources::Sources;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sources::cleanup::{ProcessGroup, ScratchFolder, uninterrupted};
 
 pub const KERNEL_MARKER: &str = "kernel_support_kernel";
 pub const OP_MARKER: &str = "kernel_support_op";
@@ -57,7 +56,7 @@ pub enum Headers {
 pub struct Preprocessor<'a> {
     options: &'a ScanOptions,
     include_dirs: &'a [PathBuf],
-    scratch: TempDir,
+    scratch: ScratchFolder,
     dialect: &'static [&'static str],
 }
 
@@ -67,7 +66,7 @@ impl<'a> Preprocessor<'a> {
             let preprocessor = Self {
                 options,
                 include_dirs: &sources.include_dirs,
-                scratch: tempfile::tempdir()?,
+                scratch: ScratchFolder::new()?,
                 dialect: DIALECTS[0],
             };
             let scratch = preprocessor.scratch.path();
@@ -134,9 +133,7 @@ impl<'a> Preprocessor<'a> {
         let compiler = &self.options.compiler;
         let mut errors = String::new();
         for _ in 0..MAX_RETRIES {
-            let output = self
-                .command(path, headers)
-                .output()
+            let output = ProcessGroup::output(self.command(path, headers))
                 .map_err(|error| Diagnostic::io("run", compiler, &error).help(NEEDS_COMPILER))?;
             errors = String::from_utf8_lossy(&output.stderr).into_owned();
             match missing_header(&errors) {
@@ -202,8 +199,10 @@ pub fn as_argument(path: &Path) -> PathBuf {
 }
 
 fn create(path: &Path, text: &str) -> std::io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    fs::write(path, text)
+    uninterrupted(|| {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        fs::write(path, text)
+    })
 }
 
 /// The header that GCC or Clang stopped for.
