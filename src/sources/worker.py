@@ -1,5 +1,6 @@
 """Answers requests from mdbook-kernel-support, one JSON object a line each way."""
 
+import importlib
 import json
 import os
 import sys
@@ -18,6 +19,16 @@ os.dup2(2, 1)
 tempfile.tempdir = os.path.dirname(__file__)
 
 
+def require(*modules: str) -> None:
+    """Imports the modules. If they or what they need are not installed, says so and ends."""
+    for module in modules:
+        try:
+            importlib.import_module(module)
+        except ModuleNotFoundError as error:
+            _send({"missing_module": error.name or module})
+            os._exit(1)
+
+
 def serve(*calls: Callable[..., Any]) -> None:
     """Runs the named call for each request, until the input ends."""
     by_name = {call.__name__: call for call in calls}
@@ -27,8 +38,7 @@ def serve(*calls: Callable[..., Any]) -> None:
             reply = {"ok": by_name[name](**arguments)}
         except Exception as error:  # noqa: BLE001 - the caller reports it
             reply = {"error": describe(error)}
-        _replies.write(json.dumps(reply) + "\n")
-        _replies.flush()
+        _send(reply)
     # Tearing a framework down takes long and achieves nothing.
     os._exit(0)
 
@@ -36,3 +46,8 @@ def serve(*calls: Callable[..., Any]) -> None:
 def describe(error: BaseException) -> str:
     """The exception as Python prints it, without the stack."""
     return "".join(traceback.format_exception_only(type(error), error)).strip()
+
+
+def _send(reply: Json) -> None:
+    _replies.write(json.dumps(reply) + "\n")
+    _replies.flush()

@@ -68,6 +68,8 @@ enum WorkerReply<T> {
     Ok(T),
     /// The call raised this exception.
     Error(String),
+    /// The script cannot start, because this module is not installed.
+    MissingModule(String),
 }
 
 /// Why no reply came.
@@ -124,6 +126,7 @@ impl Worker {
         match serde_json::from_str(&line) {
             Ok(WorkerReply::Ok(value)) => Ok(value),
             Ok(WorkerReply::Error(exception)) => Err(self.exception_error(&exception)),
+            Ok(WorkerReply::MissingModule(module)) => Err(self.missing_module_error(&module)),
             Err(error) => Err(Diagnostic::error(format!(
                 "{} gave an answer of an unknown form: {error}",
                 self.script.framework
@@ -178,7 +181,7 @@ impl Worker {
     fn missing_module_error(&self, module: &str) -> Diagnostic {
         let program = self.program.display();
         let packages = self.script.packages;
-        Diagnostic::error(format!("`{program}` cannot import {module}")).help(format!(
+        Diagnostic::error(format!("`{program}` cannot import `{module}`")).help(format!(
             "run `{program} -m pip install {packages}`, or pass another `--python PATH`"
         ))
     }
@@ -192,11 +195,6 @@ impl Worker {
     }
 
     fn crash_error(&self, status: ExitStatus) -> Diagnostic {
-        if let Some(line) = self.last_output().last()
-            && let Some(module) = line.strip_prefix("ModuleNotFoundError: No module named ")
-        {
-            return self.missing_module_error(module);
-        }
         let program = self.program.display();
         let framework = self.script.framework;
         let message = format!("`{program}` crashed while asking {framework} ({status})");
@@ -204,19 +202,14 @@ impl Worker {
     }
 
     fn with_last_output(&self, problem: Diagnostic) -> Diagnostic {
-        let lines = self.last_output();
-        if lines.is_empty() {
-            return problem;
-        }
-        problem.help(format!("its last output was:\n{}", lines.join("\n")))
-    }
-
-    fn last_output(&self) -> Vec<String> {
         let log = fs::read(self.log.path()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+        if lines.is_empty() {
+            return problem;
+        }
         let last = &lines[lines.len().saturating_sub(LAST_LINES)..];
-        last.iter().map(|&line| line.to_owned()).collect()
+        problem.help(format!("its last output was:\n{}", last.join("\n")))
     }
 }
 

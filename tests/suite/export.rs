@@ -18,8 +18,12 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
     let cases = [
         (Folder::empty(), "cannot run `./python`"),
         (
-            with_python("echo \"ModuleNotFoundError: No module named 'tensorflow'\" >&2; exit 1"),
+            with_python(r#"echo '{"missing_module": "tensorflow"}'; exit 1"#),
             "run `./python -m pip install tensorflow`",
+        ),
+        (
+            with_python("echo 'ModuleNotFoundError: No module named x' >&2; exit 1"),
+            "crashed while asking TensorFlow (exit status: 1)",
         ),
         (
             with_python("kill -SEGV $$"),

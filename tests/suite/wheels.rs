@@ -260,3 +260,19 @@ fn onnx_runtimes_answers_agree_with_really_loading_models() {
     let unprobed = export("onnxruntime", &NEW, &["--no-probe"]);
     assert_eq!(unprobed.status("a.json", "Add CPU T=float16"), "unknown");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_python_without_the_framework_is_told_what_to_install() {
+    let folder = Folder::empty();
+    let make_venv = Command::new(&*NEW).args(["-m", "venv", "--without-pip"]);
+    finish(make_venv.arg(folder.path("bare"))).ok();
+    for framework in ["tensorflow", "onnxruntime"] {
+        let said = export_in(&folder, framework, "bare/bin/python", &[]).refusal();
+        assert_has(&said, &format!("cannot import `{framework}`"));
+        assert_has(
+            &said,
+            &format!("bare/bin/python -m pip install {framework}"),
+        );
+    }
+}

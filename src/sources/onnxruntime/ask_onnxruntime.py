@@ -3,10 +3,12 @@
 import functools
 from typing import Any
 
-from worker import Json, serve  # isort: skip (it must take over the output first)
+from worker import Json, require, serve
 
-import onnxruntime  # isort: skip (if both are missing, the message names this one)
+require("onnxruntime", "onnx")
+
 import onnx
+import onnxruntime
 from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state as state
 

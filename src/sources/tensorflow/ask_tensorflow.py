@@ -5,14 +5,16 @@ import runpy
 from collections import Counter
 from typing import Any
 
-from worker import Json, describe, serve  # isort: skip (it must take over the output first)
+from worker import Json, describe, require, serve
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 # Several workers share a GPU, and the first would take all of its memory.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
-import tensorflow as tf  # isort: skip (if both are missing, the message names this one)
+require("tensorflow", "numpy")
+
 import numpy as np
+import tensorflow as tf
 from tensorflow.core.framework import node_def_pb2, op_def_pb2, types_pb2
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, execute
