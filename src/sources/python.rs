@@ -41,10 +41,14 @@ impl Python {
 
     /// A new worker that has loaded the framework.
     pub fn start(&self) -> Result<Worker> {
-        let file = self.folder.path().join("ask.py");
-        let mut worker = Worker::spawn(self.script, &self.program, &file, self.patience)?;
+        let mut worker = self.spawn()?;
         worker.call::<()>("start", &self.start)?;
         Ok(worker)
+    }
+
+    fn spawn(&self) -> Result<Worker> {
+        let file = self.folder.path().join("ask.py");
+        Worker::spawn(self.script, &self.program, &file, self.patience)
     }
 
     /// Runs `job` on each item, on several workers. A crash costs that item's result and no other.
@@ -120,6 +124,60 @@ impl<I, T, Job: Fn(&mut Worker, &I) -> Result<T, Crashed>> ProbeQueue<'_, I, Job
                 idle = Some(worker);
             }
             self.bar.inc(1);
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::time::Duration;
+
+    use serde_json::json;
+
+    use super::*;
+
+    /// With `sh` as the interpreter, a call's name says how the worker takes it.
+    const SCRIPT: Script = Script {
+        framework: "Acme",
+        source: r#"
+            while read -r request; do
+                case $request in
+                    '["hang"'*) sleep 600;;
+                    '["hang with no output"'*) exec >&-; sleep 600;;
+                    '["crash"'*) kill -KILL $$;;
+                    '["raise"'*) echo '{"error": "ValueError"}';;
+                    *) echo '{"ok": null}';;
+                esac
+            done"#,
+        packages: "acme",
+        crash_help: "reinstall it",
+    };
+
+    fn python() -> Python {
+        Python::new(&SCRIPT, Path::new("sh"), json!({})).unwrap()
+    }
+
+    #[test]
+    fn a_probe_that_hangs_or_crashes_costs_only_its_own_result() {
+        let mut python = python();
+        python.patience.probe = Duration::from_secs(1);
+        let calls = ["run", "hang", "run", "crash", "raise", "run"];
+        let first = python.start().unwrap();
+        let results = python.probe_each(first, &calls, &ProgressBar::hidden(), |worker, name| {
+            worker.probe::<()>(name, &json!({})).map(|()| *name)
+        });
+        let ran = Some("run");
+        assert_eq!(results.unwrap(), [ran, None, ran, None, None, ran]);
+    }
+
+    #[test]
+    fn a_hang_outside_a_probe_is_an_error() {
+        let mut python = python();
+        python.patience.call = Duration::from_millis(200);
+        for name in ["hang", "hang with no output"] {
+            let mut worker = python.spawn().unwrap();
+            let problem = worker.call::<()>(name, &json!({})).unwrap_err();
+            assert!(problem.message.starts_with("Acme did not answer within"));
         }
     }
 }

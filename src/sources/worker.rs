@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// How many lines of a crashed worker's output are shown.
 const LAST_LINES: usize = 5;
+
+/// How often a worker that has not replied is checked for being alive.
+const POLL: Duration = Duration::from_millis(50);
 
 /// A script that asks one framework.
 pub struct Script {
@@ -54,7 +57,7 @@ pub struct Worker {
     child: Child,
     _group: ProcessGroup,
     requests: ChildStdin,
-    replies: Receiver<String>,
+    replies: Receiver<Vec<u8>>,
     /// All else that the process prints.
     log: NamedTempFile,
 }
@@ -123,7 +126,7 @@ impl Worker {
             Err(Silence::Ended(status)) => return Err(self.crash_error(status)),
             Err(Silence::Hung) => return Err(self.hang_error()),
         };
-        match serde_json::from_str(&line) {
+        match serde_json::from_slice(&line) {
             Ok(WorkerReply::Ok(value)) => Ok(value),
             Ok(WorkerReply::Error(exception)) => Err(self.exception_error(&exception)),
             Ok(WorkerReply::MissingModule(module)) => Err(self.missing_module_error(&module)),
@@ -143,7 +146,7 @@ impl Worker {
         let Ok(line) = self.exchange(name, arguments, self.patience.probe) else {
             return Err(Crashed);
         };
-        match serde_json::from_str(&line) {
+        match serde_json::from_slice(&line) {
             Ok(WorkerReply::Ok(value)) => Ok(value),
             _ => Err(Crashed),
         }
@@ -154,17 +157,31 @@ impl Worker {
         name: &str,
         arguments: &impl Serialize,
         limit: Duration,
-    ) -> Result<String, Silence> {
+    ) -> Result<Vec<u8>, Silence> {
         let request = serde_json::to_string(&(name, arguments)).expect("its keys are strings");
         // This fails only if the worker has ended, which waiting for the reply finds out.
         let _ = self.requests.write_all((request + "\n").as_bytes());
-        match self.replies.recv_timeout(limit) {
-            Ok(line) => Ok(line),
-            Err(RecvTimeoutError::Timeout) => Err(Silence::Hung),
-            Err(RecvTimeoutError::Disconnected) => {
-                Err(self.child.wait().map_or(Silence::Hung, Silence::Ended))
+        self.receive(limit)
+    }
+
+    /// The pipe does not show a worker's end: its children may hold it open, or it may close early.
+    fn receive(&mut self, limit: Duration) -> Result<Vec<u8>, Silence> {
+        let deadline = Instant::now() + limit;
+        while Instant::now() < deadline {
+            match self.replies.recv_timeout(POLL) {
+                Ok(line) => return Ok(line),
+                Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if let Ok(Some(status)) = self.child.try_wait() {
+                // Its last reply may still be on the way.
+                return self
+                    .replies
+                    .recv_timeout(POLL)
+                    .or(Err(Silence::Ended(status)));
             }
         }
+        Err(Silence::Hung)
     }
 
     /// The exception's last line is the message, and any before it are help.
@@ -189,9 +206,8 @@ impl Worker {
     fn hang_error(&self) -> Diagnostic {
         let framework = self.script.framework;
         let minutes = self.patience.call.as_secs() / 60;
-        Diagnostic::error(format!(
-            "{framework} did not answer within {minutes} minutes"
-        ))
+        let message = format!("{framework} did not answer within {minutes} minutes");
+        self.with_last_output(Diagnostic::error(message).help(self.script.crash_help))
     }
 
     fn crash_error(&self, status: ExitStatus) -> Diagnostic {
@@ -222,12 +238,12 @@ impl Drop for Worker {
 }
 
 /// Reads on a thread of its own, since a pipe has no time limit.
-fn read_replies(stdout: ChildStdout) -> Receiver<String> {
+fn read_replies(stdout: ChildStdout) -> Receiver<Vec<u8>> {
     let (sender, replies) = mpsc::channel();
     thread::spawn(move || {
-        for line in BufReader::new(stdout).lines().map_while(Result::ok) {
+        for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
             // Start-up hooks may print before the script takes the stream over.
-            if line.starts_with("{\"") && sender.send(line).is_err() {
+            if line.starts_with(b"{\"") && sender.send(line).is_err() {
                 break;
             }
         }

@@ -26,6 +26,11 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
             "crashed while asking TensorFlow (exit status: 1)",
         ),
         (
+            // What the script started still holds its output open.
+            with_python("sleep 3600 & echo 'no luck' >&2; exit 3"),
+            "no luck",
+        ),
+        (
             with_python("kill -SEGV $$"),
             "crashed while asking TensorFlow (signal: 11 (SIGSEGV)",
         ),
@@ -121,4 +126,63 @@ fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
     for (question, status) in cases {
         assert_eq!(folder.status("a.json", question), status, "{question}");
     }
+}
+
+/// A TensorFlow op with a param `T` for float32, and these other attributes.
+fn tensorflow_op(name: &str, others: &[Value]) -> Value {
+    let argument = json!({ "name": "x", "dtype": "T", "count": null, "reference": false });
+    let param = tensorflow_attr("T", "type", json!(["float32"]));
+    let attrs = [&[param], others].concat();
+    json!({
+        "name": name, "public": true, "stateful": false, "removed_in": null,
+        "inputs": [argument], "outputs": [argument], "attrs": attrs,
+    })
+}
+
+fn tensorflow_attr(name: &str, kind: &str, default: Value) -> Value {
+    json!({ "name": name, "kind": kind, "allowed": [], "default": default, "minimum": 0 })
+}
+
+/// A TensorFlow in which each op has one CPU kernel, for any dtype.
+fn tensorflow_registry(ops: &[Value]) -> Value {
+    let mut kernels = Vec::new();
+    for op in ops {
+        kernels.push(json!({
+            "op": op["name"], "device": "CPU", "label": "", "priority": 0,
+            "constraints": [], "host_memory": [], "class": "",
+        }));
+    }
+    json!({
+        "version": "1.0", "build_flags": [], "dtypes": ["float32"],
+        "present_devices": ["CPU"], "loaded_devices": [], "ops": ops, "kernels": kernels,
+    })
+}
+
+#[test]
+fn an_op_that_crashes_its_worker_stays_as_registered_and_the_rest_are_probed() {
+    let ops = ["Abs", "Boom", "Cos"].map(|name| tensorflow_op(name, &[]));
+    let runs = r#"
+        *Boom*) kill -KILL $$;;
+        '["run"'*) echo '{"ok": {"ran": [4]}}';;"#;
+    let folder = with_registry(&tensorflow_registry(&ops), runs);
+    let export = folder.sh("export tensorflow -o a.json --python ./python");
+    assert_has(&export.stderr, "note: Boom crashed or hung when run");
+    export.ok();
+    for (op, status) in [("Abs", "yes"), ("Boom", "generic"), ("Cos", "yes")] {
+        assert_eq!(
+            folder.status("a.json", &format!("{op} CPU T=float32")),
+            status
+        );
+    }
+}
+
+#[test]
+fn what_a_start_up_hook_prints_is_no_reply() {
+    let folder = with_registry(&tensorflow_registry(&[tensorflow_op("Abs", &[])]), "");
+    let hook = r"printf 'not UTF-8: \377\n'; while read";
+    let script = folder.read("python").replace("while read", hook);
+    folder
+        .file("python", script)
+        .sh("export tensorflow -o a.json --python ./python --no-probe")
+        .ok();
 }
