@@ -186,3 +186,62 @@ fn what_a_start_up_hook_prints_is_no_reply() {
         .sh("export tensorflow -o a.json --python ./python --no-probe")
         .ok();
 }
+
+/// The `attrs` of the first op in `a.json`.
+fn first_attrs(folder: &Folder) -> Value {
+    let artifact: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
+    artifact["ops"][0]["attrs"].clone()
+}
+
+#[test]
+fn a_tensorflow_export_lists_every_attribute_that_is_no_param() {
+    let attrs = [
+        tensorflow_attr("mode", "string", json!(["fast"])),
+        tensorflow_attr("axis", "int", json!([-1])),
+        tensorflow_attr("exact", "bool", json!(null)),
+        tensorflow_attr("strides", "list(int)", json!([1, 1])),
+        tensorflow_attr("epsilon", "float", json!([])),
+        tensorflow_attr("size", "shape", json!(null)),
+        tensorflow_attr("body", "func", json!(null)),
+        tensorflow_attr("Targs", "list(type)", json!(null)),
+    ];
+    let folder = with_registry(&tensorflow_registry(&[tensorflow_op("Pool", &attrs)]), "");
+    folder
+        .sh("export tensorflow -o a.json --python ./python --no-probe")
+        .ok();
+    let expected = json!({
+        "mode": "fast", "axis": -1, "exact": null,
+        "strides": null, "epsilon": null, "size": null, "body": null,
+    });
+    assert_eq!(first_attrs(&folder), expected);
+}
+
+#[test]
+fn a_scan_lists_every_attribute_that_is_no_param() {
+    let source = r#"
+        REGISTER_OP("Pool").Attr("T: type").Attr("strides: list(int) = [1, 1]")
+            .Attr("epsilon: float = 0.1").Attr("body: func").Attr(GetPaddingAttrString());
+        REGISTER_KERNEL_BUILDER(Name("Pool").Device("CPU"), PoolOp);"#;
+    let folder = Folder::empty().file("a.cc", source);
+    folder.sh("scan a.cc -o a.json").ok();
+    let expected = json!({ "strides": null, "epsilon": null, "body": null, "padding": null });
+    assert_eq!(first_attrs(&folder), expected);
+}
+
+#[test]
+fn an_onnx_runtime_export_lists_every_attribute() {
+    let mut schema = onnx_schema("Pool", 1);
+    schema["attrs"] = json!({
+        "alpha": { "kind": "FLOAT", "required": false },
+        "pads": { "kind": "INTS", "required": true },
+    });
+    let registry = json!({
+        "version": "1.0", "providers": ["CPUExecutionProvider"],
+        "schemas": [schema], "kernels": [onnx_kernel("CPU", "Pool")],
+    });
+    let folder = with_registry(&registry, "");
+    folder
+        .sh("export onnxruntime -o a.json --python ./python --no-probe")
+        .ok();
+    assert_eq!(first_attrs(&folder), json!({ "alpha": null, "pads": null }));
+}

@@ -51,6 +51,11 @@ fn definition(schema: &Schema, opsets: Opsets) -> Op {
         // These domains hold the forms that the optimizer rewrites ops into.
         internal: schema.domain.contains(".internal.") || schema.domain.ends_with(".nchwc"),
         params: params(schema),
+        attrs: schema
+            .attrs
+            .keys()
+            .map(|name| (name.clone(), None))
+            .collect(),
         inputs: arguments(&schema.inputs),
         outputs: arguments(&schema.outputs),
         ..Op::default()

@@ -16,13 +16,19 @@ pub fn from_def(def: &OpDef) -> Op {
     for attr in &def.attrs {
         if attr.is_type() {
             op.params.push(param(attr));
-        } else if matches!(attr.kind.as_str(), "string" | "int" | "bool") {
-            op.attrs
-                .0
-                .push((attr.name.clone(), attr.first_default().cloned()));
+        } else {
+            op.attrs.0.push((attr.name.clone(), scalar_default(attr)));
         }
     }
     op
+}
+
+/// An artifact can hold only a string, an integer or a boolean as a default.
+fn scalar_default(attr: &Attr) -> Option<Scalar> {
+    match attr.kind.as_str() {
+        "string" | "int" | "bool" => attr.first_default().cloned(),
+        _ => None,
+    }
 }
 
 fn arguments(arguments: &[Argument]) -> Map<Name> {
