@@ -276,3 +276,25 @@ fn a_python_without_the_framework_is_told_what_to_install() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs TensorFlow"]
+fn functions_with_state_are_usable_on_xla_exactly_if_they_compile_and_run() {
+    let examples = repository().join("tests/oracles/compiles.py");
+    let flags = ["--no-probe", "--functions", examples.to_str().unwrap()];
+    for python in [&*NEW, &*OLD] {
+        let folder = export("tensorflow", python, &flags);
+        let answers = answered(&folder, &oracle(python, "compiles.py", &[], ""));
+        assert!(
+            answers
+                .iter()
+                .filter(|each| each.truth["runs"] == true)
+                .count()
+                > 10
+        );
+        assert_all(&answers, |each| {
+            each.truth["runs"] == has_kernel(&each.status)
+        });
+        assert_all(&answers, |each| each.status != "unknown");
+    }
+}
