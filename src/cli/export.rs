@@ -28,7 +28,7 @@ const SOURCE_EXTENSIONS: [&str; 9] = ["cc", "cpp", "cxx", "cu", "h", "py", "so",
 #[command(
     after_help = "Example:\n  mdbook-kernel-support export tensorflow -o kernel-support.json"
 )]
-pub enum Args {
+pub enum ExportArgs {
     /// Ask TensorFlow 2.14 or later; no GPU is needed
     #[command(after_help = TENSORFLOW)]
     Tensorflow {
@@ -66,7 +66,7 @@ pub struct ExportFlags {
     no_probe: bool,
 }
 
-impl Args {
+impl ExportArgs {
     /// Asks the framework and writes the artifact.
     pub fn run(&self) -> Result<Outcome, Report> {
         match self {

@@ -44,7 +44,7 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     #[command(subcommand)]
-    Export(export::Args),
+    Export(export::ExportArgs),
     Scan(scan::Args),
     /// Print the artifact format's JSON Schema
     #[command(after_help = "Example:\n  mdbook-kernel-support schema > kernel-support.schema.json")]
