@@ -3,7 +3,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -18,8 +18,17 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
     let cases = [
         (Folder::empty(), "cannot run `./python`"),
         (
-            with_python("echo \"ModuleNotFoundError: No module named 'tensorflow'\" >&2; exit 1"),
+            with_python(r#"echo '{"missing_module": "tensorflow"}'; exit 1"#),
             "run `./python -m pip install tensorflow`",
+        ),
+        (
+            with_python("echo 'ModuleNotFoundError: No module named x' >&2; exit 1"),
+            "crashed while asking TensorFlow (exit status: 1)",
+        ),
+        (
+            // What the script started still holds its output open.
+            with_python("sleep 3600 & echo 'no luck' >&2; exit 3"),
+            "no luck",
         ),
         (
             with_python("kill -SEGV $$"),
@@ -41,49 +50,70 @@ fn a_failed_export_says_why_once_and_leaves_the_old_file() {
 
 #[test]
 fn a_source_file_is_never_the_output() {
-    assert_has(
-        &Folder::empty()
-            .file("a.cc", "")
-            .sh("scan a.cc -o a.cc")
-            .refusal(),
-        "is not an artifact",
+    let folder = Folder::empty().file("a.cc", "");
+    let said = folder.sh("scan a.cc -o a.cc").refusal();
+    assert_has(&said, "is not an artifact");
+}
+
+/// A Python that reports `registry`. The arms of a shell `case` in `others` handle other requests.
+fn with_registry(registry: &Value, others: &str) -> Folder {
+    let script = format!(
+        r#"while read -r request; do
+            case $request in
+                '["registry"'*) cat registry.json;;
+                {others}
+                *) echo '{{"ok": null}}';;
+            esac
+        done"#
     );
+    with_python(&script).file("registry.json", format!("{}\n", json!({ "ok": registry })))
+}
+
+/// An ONNX op with one param, `T`, and no function body.
+fn onnx_schema(name: &str, since: u32) -> Value {
+    json!({
+        "domain": "", "name": name, "since": since, "deprecated": false, "has_body": false,
+        "params": [["T", ["tensor(float)", "tensor(double)"]]], "attrs": {},
+        "inputs": [{ "name": "x", "type": "T", "optional": false }], "outputs": [],
+    })
+}
+
+/// A kernel for float32, from opset 1 on.
+fn onnx_kernel(device: &str, op: &str) -> Value {
+    json!({
+        "domain": "", "op": op, "provider": format!("{device}ExecutionProvider"),
+        "versions": [1, i32::MAX], "types": { "T": ["tensor(float)"] },
+    })
 }
 
 #[test]
 fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
-    let schema = |name: &str, since: u32, has_body: bool| {
-        json!({
-            "domain": "", "name": name, "since": since, "deprecated": false, "has_body": has_body, "attrs": {},
-            "params": [["T", ["tensor(float)", "tensor(double)"]]],
-            "inputs": [{ "name": "x", "type": "T", "optional": false }], "outputs": [],
-        })
-    };
-    let kernel = |provider: &str, op: &str| {
-        json!({
-            "domain": "", "op": op, "provider": format!("{provider}ExecutionProvider"), "versions": [1, i32::MAX], "types": { "T": ["tensor(float)"] },
-        })
-    };
-    let registry = json!({ "ok": {
+    let mut swish = onnx_schema("Swish", 1);
+    swish["has_body"] = json!(true);
+    let providers = ["Tensorrt", "CUDA", "CPU", "Azure"].map(|id| format!("{id}ExecutionProvider"));
+    let registry = json!({
         "version": "1.0",
-        "providers": ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider", "AzureExecutionProvider"],
-        "schemas": [schema("Abs", 1, false), schema("Abs", 5, false), schema("Swish", 1, true), schema("MemcpyToHost", 1, false)],
-        "kernels": [kernel("CPU", "Abs"), kernel("CUDA", "Abs"), kernel("Tensorrt", "MemcpyToHost")],
-    } });
-    let script = r#"while read -r line; do case $line in *registry*) cat registry.json;; *) echo '{"ok": null}';; esac; done"#;
-    let folder = with_python(script).file("registry.json", format!("{registry}\n"));
+        "providers": providers,
+        "schemas": [
+            onnx_schema("Abs", 1),
+            onnx_schema("Abs", 5),
+            swish,
+            onnx_schema("MemcpyToHost", 1),
+        ],
+        "kernels": [
+            onnx_kernel("CPU", "Abs"),
+            onnx_kernel("CUDA", "Abs"),
+            onnx_kernel("Tensorrt", "MemcpyToHost"),
+        ],
+    });
+    let folder = with_registry(&registry, "");
     folder
         .sh("export onnxruntime -o a.json --python ./python --no-probe")
         .ok();
 
-    let table = folder
-        .sh("show Abs --artifact a.json --format json")
-        .json()
-        .remove(0);
-    assert_eq!(
-        (&table["devices"], &table["builds"][0]),
-        (&json!(["CPU", "CUDA", "Tensorrt"]), &json!("CUDA"))
-    );
+    let tables = folder.sh("show Abs --artifact a.json --format json").json();
+    assert_eq!(tables[0]["devices"], json!(["CPU", "CUDA", "Tensorrt"]));
+    assert_eq!(tables[0]["builds"][0], "CUDA");
     let cases = [
         ("Abs CUDA T=float32 opset=4", "yes"),
         ("Abs CUDA T=float32 opset=5", "no"),
@@ -96,4 +126,122 @@ fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
     for (question, status) in cases {
         assert_eq!(folder.status("a.json", question), status, "{question}");
     }
+}
+
+/// A TensorFlow op with a param `T` for float32, and these other attributes.
+fn tensorflow_op(name: &str, others: &[Value]) -> Value {
+    let argument = json!({ "name": "x", "dtype": "T", "count": null, "reference": false });
+    let param = tensorflow_attr("T", "type", json!(["float32"]));
+    let attrs = [&[param], others].concat();
+    json!({
+        "name": name, "public": true, "stateful": false, "removed_in": null,
+        "inputs": [argument], "outputs": [argument], "attrs": attrs,
+    })
+}
+
+fn tensorflow_attr(name: &str, kind: &str, default: Value) -> Value {
+    json!({ "name": name, "kind": kind, "allowed": [], "default": default, "minimum": 0 })
+}
+
+/// A TensorFlow in which each op has one CPU kernel, for any dtype.
+fn tensorflow_registry(ops: &[Value]) -> Value {
+    let mut kernels = Vec::new();
+    for op in ops {
+        kernels.push(json!({
+            "op": op["name"], "device": "CPU", "label": "", "priority": 0,
+            "constraints": [], "host_memory": [], "class": "",
+        }));
+    }
+    json!({
+        "version": "1.0", "build_flags": [], "dtypes": ["float32"],
+        "present_devices": ["CPU"], "loaded_devices": [], "ops": ops, "kernels": kernels,
+    })
+}
+
+#[test]
+fn an_op_that_crashes_its_worker_stays_as_registered_and_the_rest_are_probed() {
+    let ops = ["Abs", "Boom", "Cos"].map(|name| tensorflow_op(name, &[]));
+    let runs = r#"
+        *Boom*) kill -KILL $$;;
+        '["run"'*) echo '{"ok": {"ran": [4]}}';;"#;
+    let folder = with_registry(&tensorflow_registry(&ops), runs);
+    let export = folder.sh("export tensorflow -o a.json --python ./python");
+    assert_has(&export.stderr, "note: Boom crashed or hung when run");
+    export.ok();
+    for (op, status) in [("Abs", "yes"), ("Boom", "generic"), ("Cos", "yes")] {
+        assert_eq!(
+            folder.status("a.json", &format!("{op} CPU T=float32")),
+            status
+        );
+    }
+}
+
+#[test]
+fn what_a_start_up_hook_prints_is_no_reply() {
+    let folder = with_registry(&tensorflow_registry(&[tensorflow_op("Abs", &[])]), "");
+    let hook = r"printf 'not UTF-8: \377\n'; while read";
+    let script = folder.read("python").replace("while read", hook);
+    folder
+        .file("python", script)
+        .sh("export tensorflow -o a.json --python ./python --no-probe")
+        .ok();
+}
+
+/// The `attrs` of the first op in `a.json`.
+fn first_attrs(folder: &Folder) -> Value {
+    let artifact: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
+    artifact["ops"][0]["attrs"].clone()
+}
+
+#[test]
+fn a_tensorflow_export_lists_every_attribute_that_is_no_param() {
+    let attrs = [
+        tensorflow_attr("mode", "string", json!(["fast"])),
+        tensorflow_attr("axis", "int", json!([-1])),
+        tensorflow_attr("exact", "bool", json!(null)),
+        tensorflow_attr("strides", "list(int)", json!([1, 1])),
+        tensorflow_attr("epsilon", "float", json!([])),
+        tensorflow_attr("size", "shape", json!(null)),
+        tensorflow_attr("body", "func", json!(null)),
+        tensorflow_attr("Targs", "list(type)", json!(null)),
+    ];
+    let folder = with_registry(&tensorflow_registry(&[tensorflow_op("Pool", &attrs)]), "");
+    folder
+        .sh("export tensorflow -o a.json --python ./python --no-probe")
+        .ok();
+    let expected = json!({
+        "mode": "fast", "axis": -1, "exact": null,
+        "strides": null, "epsilon": null, "size": null, "body": null,
+    });
+    assert_eq!(first_attrs(&folder), expected);
+}
+
+#[test]
+fn a_scan_lists_every_attribute_that_is_no_param() {
+    let source = r#"
+        REGISTER_OP("Pool").Attr("T: type").Attr("strides: list(int) = [1, 1]")
+            .Attr("epsilon: float = 0.1").Attr("body: func").Attr(GetPaddingAttrString());
+        REGISTER_KERNEL_BUILDER(Name("Pool").Device("CPU"), PoolOp);"#;
+    let folder = Folder::empty().file("a.cc", source);
+    folder.sh("scan a.cc -o a.json").ok();
+    let expected = json!({ "strides": null, "epsilon": null, "body": null, "padding": null });
+    assert_eq!(first_attrs(&folder), expected);
+}
+
+#[test]
+fn an_onnx_runtime_export_lists_every_attribute() {
+    let mut schema = onnx_schema("Pool", 1);
+    schema["attrs"] = json!({
+        "alpha": { "kind": "FLOAT", "required": false },
+        "pads": { "kind": "INTS", "required": true },
+    });
+    let registry = json!({
+        "version": "1.0", "providers": ["CPUExecutionProvider"],
+        "schemas": [schema], "kernels": [onnx_kernel("CPU", "Pool")],
+    });
+    let folder = with_registry(&registry, "");
+    folder
+        .sh("export onnxruntime -o a.json --python ./python --no-probe")
+        .ok();
+    assert_eq!(first_attrs(&folder), json!({ "alpha": null, "pads": null }));
 }

@@ -22,4 +22,5 @@ mod notes;
 mod pages;
 mod questions;
 mod scan;
+mod signals;
 mod wheels;
