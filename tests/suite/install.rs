@@ -71,21 +71,3 @@ fn a_missing_or_broken_book_toml_is_left_alone() {
     assert_has(&folder.sh("install").refusal(), "straight quotes");
     assert_eq!(folder.read("book.toml"), "[book]\ntitle = “Ops”\n");
 }
-
-#[cfg(unix)]
-#[test]
-fn a_write_that_fails_or_is_killed_halfway_leaves_the_old_file_whole() {
-    let before = "# A comment.\n".repeat(1000);
-    // Past the size limit a write fails, as on a full disk, or kills the process if the signal is not ignored.
-    for trap in ["trap '' XFSZ", "true"] {
-        let folder = Folder::empty().file("book.toml", &before);
-        let script = format!("{trap}; ulimit -c 0; ulimit -f 2; exec \"$0\" install");
-        let output = std::process::Command::new("sh")
-            .args(["-c", &script, BINARY])
-            .current_dir(folder.root())
-            .output()
-            .unwrap();
-        assert!(!output.status.success());
-        assert_eq!(folder.read("book.toml"), before);
-    }
-}

@@ -10,6 +10,7 @@ mod check;
 mod commands;
 mod errors;
 mod export;
+mod files;
 mod harness;
 mod history;
 mod hostile;
