@@ -3,69 +3,56 @@
 use std::path::PathBuf;
 
 use super::output;
-use crate::artifact::Artifact;
-use crate::catalog::{ArtifactFile, Catalog};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Report, Result};
-use crate::preprocessor::{Config, data};
+use crate::preprocessor::{BOOK_TOML, Config, Project, data};
 
+/// The `--artifact` option.
 #[derive(clap::Args)]
 pub struct Input {
-    /// An artifact to read; may be repeated [default: those of the book around this folder, else the bundled TensorFlow one]
+    /// An artifact to read; may be repeated [default: those of the book around this folder,
+    /// else the bundled TensorFlow one]
     #[arg(long = "artifact", value_name = "FILE")]
     artifacts: Vec<PathBuf>,
 }
 
 impl Input {
-    /// Loads the data and says where it came from. The configuration is the book's, if there is one.
+    /// Loads the data and says where it came from. The configuration is the book's, if any.
     pub fn load(&self) -> Result<(Catalog, Config), Report> {
-        let (catalog, config, origin) = if !self.artifacts.is_empty() {
+        if !self.artifacts.is_empty() {
             let files = named(&self.artifacts);
-            let origin = files
-                .iter()
-                .map(|(_, shown)| shown.as_str())
-                .collect::<Vec<_>>()
-                .join(", ");
-            (
-                Catalog::new(data::releases(&files)?, &[])?,
-                Config::default(),
-                origin,
-            )
-        } else if let Some(config) = enclosing_book()? {
-            let origin = format!("the artifacts of {}", config.shown("book.toml"));
-            (data::of_book(&config)?, config, origin)
-        } else {
-            let release = ArtifactFile {
-                artifact: Artifact::parse(data::BUNDLED)?,
-                path: data::BUNDLED.path.into(),
-            };
-            (
-                Catalog::new(vec![release], &[])?,
-                Config::default(),
-                data::BUNDLED.path.to_owned(),
-            )
-        };
-        output::remark(&format!("Using {origin}"));
-        Ok((catalog, config))
+            let catalog = data::of_files(&files)?;
+            let names: Vec<&str> = files.iter().map(|file| file.shown.as_str()).collect();
+            output::remark(&format!("Using {}", names.join(", ")));
+            return Ok((catalog, Config::default()));
+        }
+        if let Some(project) = enclosing_book()? {
+            let catalog = data::of_book(&project)?;
+            let book_toml = project.shown(BOOK_TOML);
+            output::remark(&format!("Using the artifacts of {book_toml}"));
+            return Ok((catalog, project.config));
+        }
+        let catalog = data::bundled()?;
+        output::remark(&format!("Using {}", data::BUNDLED.path));
+        Ok((catalog, Config::default()))
     }
 }
 
-pub fn named(paths: &[PathBuf]) -> Vec<(PathBuf, String)> {
-    paths
-        .iter()
-        .map(|path| (path.clone(), path.display().to_string()))
-        .collect()
+/// Files from the command line, which messages call by the paths that were typed.
+pub fn named(paths: &[PathBuf]) -> Vec<data::NamedFile> {
+    let files = paths.iter().map(|path| data::NamedFile {
+        path: path.clone(),
+        shown: path.display().to_string(),
+    });
+    files.collect()
 }
 
-fn enclosing_book() -> Result<Option<Config>, Report> {
+/// The nearest book around the current folder, if it runs this preprocessor.
+fn enclosing_book() -> Result<Option<Project>, Report> {
     let here = std::env::current_dir().unwrap_or_default();
-    let Some(root) = here
-        .ancestors()
-        .find(|folder| folder.join("book.toml").is_file())
-    else {
+    let mut folders = here.ancestors();
+    let Some(root) = folders.find(|folder| folder.join(BOOK_TOML).is_file()) else {
         return Ok(None);
     };
-    Ok(
-        Some(Config::new(root, &Config::read_settings(root)?)?)
-            .filter(|config| config.is_installed),
-    )
+    Ok(Some(Project::open(root)?).filter(Project::is_installed))
 }

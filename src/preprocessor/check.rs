@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use mdbook_summary::SummaryItem;
 
-use super::config::BOOK_TOML;
+use super::book_toml::BOOK_TOML;
+use super::findings::Finding;
 use super::includes::Expanded;
+use super::overrides::Override;
 use super::plan::{Page, Plan};
-use super::{Config, Finding, data, locate, pages};
+use super::project::{Project, read_book_toml};
+use super::{data, locate, paths};
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
 use crate::files;
 
@@ -27,9 +30,9 @@ pub struct Checked {
 
 /// Fails only if the book or its artifacts cannot be read at all.
 pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
-    let settings = Config::read_settings(root)?;
-    let config = match Config::new(root, &settings) {
-        Ok(config) => config,
+    let document = read_book_toml(root)?;
+    let project = match Project::from_toml(root, document, Override::from_environment()) {
+        Ok(project) => project,
         Err(Report(diagnostics)) => {
             return Ok(Checked {
                 diagnostics,
@@ -37,38 +40,38 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
             });
         }
     };
-    if !config.is_installed {
+    if !project.is_installed() {
         let problem = Diagnostic::error(format!(
             "`{}` has no `[preprocessor.kernel-support]`",
-            config.shown(BOOK_TOML)
+            project.shown(BOOK_TOML)
         ));
         return Err(problem.help("run `mdbook-kernel-support install`").into());
     }
-    let chapters = read_chapters(&config, settings["build"]["create-missing"] != false)?;
+    let chapters = read_chapters(&project, project.mdbook.build.create_missing)?;
     let mut pages: Vec<Page> = chapters
         .iter()
-        .map(|(path, source)| Page::new(pages::slashed(path), Some(path), &source.text))
+        .map(|(path, source)| Page::new(paths::slashed(path), Some(path), &source.text))
         .collect();
-    let mut catalog = data::artifacts_of_book(&config)?;
-    let mut errors = data::annotate(&config, &mut catalog).0;
-    if !config.after_links {
+    let mut catalog = data::artifacts_of_book(&project)?;
+    let mut errors = data::annotate(&project, &mut catalog).0;
+    if !project.is_after_links() {
         errors.extend(
             pages
                 .iter()
-                .filter_map(|page| locate::unseen_include(&config, page)),
+                .filter_map(|page| locate::unseen_include(&project, page)),
         );
     }
-    let plan = Plan::new(&config, &catalog, &mut pages);
+    let plan = Plan::new(&project.config, &catalog, &mut pages);
     plan.render(&mut pages, None);
-    errors.extend(locate::problems(&config, pages));
+    errors.extend(locate::problems(&project, pages));
 
     let mut diagnostics = Vec::new();
     for finding in Finding::ALL {
         let ranked = [
             (&levels.deny, Some(Severity::Error)),
             (&levels.allow, None),
-            (&config.deny, Some(Severity::Error)),
-            (&config.allow, None),
+            (&named(&project.config.deny), Some(Severity::Error)),
+            (&named(&project.config.allow), None),
         ];
         let severity = ranked
             .into_iter()
@@ -94,9 +97,13 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
     })
 }
 
+fn named(names: &[String]) -> Vec<Finding> {
+    names.iter().flat_map(|name| Finding::named(name)).collect()
+}
+
 /// Each chapter in `SUMMARY.md`, by its path in the source folder. mdBook may create missing ones, empty.
-fn read_chapters(config: &Config, may_be_missing: bool) -> Result<Vec<(PathBuf, Expanded)>> {
-    let folder = config.root.join(&config.src);
+fn read_chapters(project: &Project, may_be_missing: bool) -> Result<Vec<(PathBuf, Expanded)>> {
+    let folder = project.source_folder();
     let path = folder.join("SUMMARY.md");
     let summary = mdbook_summary::parse_summary(&files::read(&path)?)
         .map_err(|error| Diagnostic::io("parse", &path, &format!("{error:#}")))?;

@@ -1,189 +1,103 @@
-//! The `[preprocessor.kernel-support]` table, and the little that matters of the rest of `book.toml`.
+//! Our keys in `[preprocessor.kernel-support]`. To add one, add a field to [`Config`].
 
-use std::path::{Path, PathBuf};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_aux::serde_introspection::serde_introspect;
 
-use serde_json::Value;
-
-use super::NAME;
+use super::book_toml::PreprocessorTable;
 use super::findings::Finding;
-use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
-use crate::files;
+use crate::diagnostic::Diagnostic;
 
-pub const BOOK_TOML: &str = "book.toml";
-const DEFAULT_ARTIFACT: &str = "kernel-support.json";
-const OWN_KEYS: [&str; 6] = [
-    "artifacts",
-    "notes",
-    "devices",
-    "source-url",
-    "allow",
-    "deny",
-];
-const MDBOOK_KEYS: [&str; 5] = ["command", "before", "after", "renderers", "optional"];
-
-#[derive(Debug, Default)]
+/// A book's settings. Paths start from the folder of `book.toml`.
+#[derive(Debug, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Config {
-    pub root: PathBuf,
-    /// The chapters' folder, from the root.
-    pub src: PathBuf,
-    /// Paths or globs, from the root.
+    /// Paths or globs; at least one.
+    #[serde(deserialize_with = "strings")]
     pub artifacts: Vec<String>,
+    #[serde(deserialize_with = "string")]
     pub notes: Option<String>,
+    /// The columns, where a directive names none.
+    #[serde(deserialize_with = "strings")]
     pub devices: Vec<String>,
+    /// The order of versions, oldest first.
+    #[serde(deserialize_with = "strings")]
+    pub versions: Vec<String>,
+    /// A template for links to registrations.
+    #[serde(deserialize_with = "string")]
     pub source_url: Option<String>,
-    pub allow: Vec<Finding>,
-    pub deny: Vec<Finding>,
-    /// Whether included files are in the chapters by the time that we see them.
-    pub after_links: bool,
-    /// Whether `book.toml` has our table at all.
-    pub is_installed: bool,
+    /// The names of the findings that `check` leaves out.
+    #[serde(deserialize_with = "strings")]
+    pub allow: Vec<String>,
+    /// The names of the findings that `check` fails on.
+    #[serde(deserialize_with = "strings")]
+    pub deny: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            artifacts: vec!["kernel-support.json".into()],
+            notes: None,
+            devices: Vec::new(),
+            versions: Vec::new(),
+            source_url: None,
+            allow: Vec::new(),
+            deny: Vec::new(),
+        }
+    }
 }
 
 impl Config {
-    /// Reads `book.toml` as mdBook would pass it on.
-    pub fn read_settings(root: &Path) -> Result<Value> {
-        let path = root.join(BOOK_TOML);
-        let text = files::read(&path).map_err(|problem| {
-            problem.help(
-                "run this in a book's folder, or pass that folder; `mdbook init` makes a book",
-            )
-        })?;
-        toml::from_str(&text).map_err(|error| {
-            Diagnostic::from_toml(
-                SourceFile {
-                    path: &shown(root, BOOK_TOML),
-                    text: &text,
-                },
-                error.message(),
-                error.span(),
-            )
-        })
-    }
-
-    pub fn new(root: &Path, settings: &Value) -> Result<Self, Report> {
-        let table = &settings["preprocessor"][NAME];
-        let lists = |value: &Value, name: &str| {
-            value
-                .as_array()
-                .is_some_and(|items| items.iter().any(|item| item == name))
-        };
-        let mut config = Self {
-            root: root.to_owned(),
-            src: settings["book"]["src"].as_str().unwrap_or("src").into(),
-            artifacts: vec![DEFAULT_ARTIFACT.into()],
-            after_links: lists(&table["after"], "links")
-                || lists(&settings["preprocessor"]["links"]["before"], NAME),
-            is_installed: table.is_object(),
-            ..Self::default()
-        };
-        let mut report = Report::default();
-        for (key, value) in table.as_object().into_iter().flatten() {
-            if let Err(problem) = config.set(key, value) {
-                report.0.push(config.blame(key, problem));
-            }
+    /// What is wrong with one key of `[preprocessor.{table}]`. Serde alone stops at the first.
+    pub fn problem_with(table: &str, key: &str, value: &toml::Value) -> Option<Diagnostic> {
+        let known = [serde_introspect::<Self>(), &PreprocessorTable::MDBOOK_KEYS].concat();
+        if !known.contains(&key) {
+            let message = format!("unknown key `{key}` in `[preprocessor.{table}]`");
+            return Some(Diagnostic::error(message).suggest(key, known));
         }
-        report.into_result().map(|()| config)
-    }
-
-    fn set(&mut self, key: &str, value: &Value) -> Result<()> {
-        let string = |value: &Value| {
-            value
-                .as_str()
-                .map(|text| text.trim().to_owned())
-                .filter(|text| !text.is_empty())
-        };
-        let one =
-            || string(value).ok_or_else(|| Diagnostic::error(format!("`{key}` must be a string")));
-        let many = || {
-            let items = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice);
-            items
-                .iter()
-                .map(string)
-                .collect::<Option<Vec<_>>>()
-                .ok_or_else(|| {
-                    Diagnostic::error(format!("`{key}` must be a string or a list of strings"))
-                })
-        };
-        let findings = || {
-            many()?
-                .iter()
-                .map(|name| Finding::named(name))
-                .collect::<Result<_>>()
-        };
-        match key {
-            "artifacts" => {
-                self.artifacts = Some(many()?)
-                    .filter(|paths| !paths.is_empty())
-                    .ok_or_else(|| Diagnostic::error("`artifacts` is empty"))?
-            }
-            "notes" => self.notes = Some(one()?),
-            "devices" => self.devices = many()?,
-            "source-url" => {
-                let problem = || {
-                    Diagnostic::error("`source-url` has no `{path}`").help(
-                        "write it like \"https://example.org/blob/v{version}/{path}#L{line}\"",
-                    )
-                };
-                self.source_url = Some(
-                    Some(one()?)
-                        .filter(|template| template.contains("{path}"))
-                        .ok_or_else(problem)?,
-                );
-            }
-            "allow" => self.allow = findings()?,
-            "deny" => self.deny = findings()?,
-            _ if MDBOOK_KEYS.contains(&key) => {}
-            _ => {
-                return Err(Diagnostic::error(format!(
-                    "unknown key `{key}` in `[preprocessor.{NAME}]`"
-                ))
-                .suggest(key, OWN_KEYS.into_iter().chain(MDBOOK_KEYS)));
-            }
-        }
-        Ok(())
-    }
-
-    /// Points a problem at one of our keys in `book.toml`, if it is there and did not come from the environment.
-    pub fn blame(&self, key: &str, problem: Diagnostic) -> Diagnostic {
-        let text = files::read(&self.root.join(BOOK_TOML)).unwrap_or_default();
-        let document = toml_edit::Document::parse(text.as_str()).ok();
-        let span = document.and_then(|document| {
-            let (key, value) = document
-                .get("preprocessor")?
-                .get(NAME)?
-                .as_table_like()?
-                .get_key_value(key)?;
-            Some(key.span()?.start..value.span()?.end)
-        });
-        match span {
-            Some(span) => problem.at(SourceFile {
-                path: &self.shown(BOOK_TOML),
-                text: &text,
-            }
-            .locate(span)),
-            None => problem,
+        let alone = toml::Table::from_iter([(key.to_owned(), value.clone())]);
+        match alone.try_into::<Self>() {
+            Ok(config) => config.problem(),
+            Err(error) => Some(Diagnostic::error(format!("`{key}` {}", error.message()))),
         }
     }
 
-    /// A file of the book, as a path that works from the current folder.
-    pub fn shown(&self, path: impl AsRef<Path>) -> String {
-        shown(&self.root, path)
+    /// A value that has the right type and still makes no sense.
+    fn problem(&self) -> Option<Diagnostic> {
+        if self.artifacts.is_empty() {
+            return Some(Diagnostic::error("`artifacts` is empty"));
+        }
+        if let Some(template) = &self.source_url
+            && !template.contains("{path}")
+        {
+            let help = "write it like \"https://example.org/blob/v{version}/{path}#L{line}\"";
+            return Some(Diagnostic::error("`source-url` has no `{path}`").help(help));
+        }
+        let mut findings = self.allow.iter().chain(&self.deny);
+        findings.find_map(|name| Finding::named(name).err())
     }
 }
 
-fn shown(root: &Path, path: impl AsRef<Path>) -> String {
-    let mut tidy = PathBuf::new();
-    for part in root.join(path).components() {
-        match part {
-            std::path::Component::CurDir => {}
-            std::path::Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            other => tidy.push(other),
-        }
+fn string<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match trimmed(&toml::Value::deserialize(deserializer)?) {
+        Some(text) => Ok(Some(text)),
+        None => Err(D::Error::custom("must be a string")),
     }
-    let relative = std::env::current_dir()
-        .ok()
-        .and_then(|here| tidy.strip_prefix(here).ok());
-    relative.unwrap_or(&tidy).display().to_string()
+}
+
+/// One string stands for a list of one.
+fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let items = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Array(items) => items,
+        one => vec![one],
+    };
+    let texts: Option<Vec<String>> = items.iter().map(trimmed).collect();
+    texts.ok_or_else(|| D::Error::custom("must be a string or a list of strings"))
+}
+
+/// The text of a string that is not blank.
+fn trimmed(value: &toml::Value) -> Option<String> {
+    let text = value.as_str()?.trim();
+    (!text.is_empty()).then(|| text.to_owned())
 }

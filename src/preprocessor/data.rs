@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Config;
+use super::project::Project;
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
@@ -19,30 +19,48 @@ pub const BUNDLED: SourceFile = SourceFile {
 };
 
 /// A book's artifacts, with its notes attached.
-pub fn of_book(config: &Config) -> Result<Catalog, Report> {
-    let mut catalog = artifacts_of_book(config)?;
-    annotate(config, &mut catalog)
+pub fn of_book(project: &Project) -> Result<Catalog, Report> {
+    let mut catalog = artifacts_of_book(project)?;
+    annotate(project, &mut catalog)
         .into_result()
         .map(|()| catalog)
 }
 
-pub fn artifacts_of_book(config: &Config) -> Result<Catalog, Report> {
+pub fn artifacts_of_book(project: &Project) -> Result<Catalog, Report> {
     let mut paths = Vec::new();
-    for pattern in &config.artifacts {
-        let found = matching(&config.root, pattern)
-            .map_err(|problem| config.blame("artifacts", problem))?;
+    for pattern in &project.config.artifacts {
+        let found = matching(&project.root, pattern)
+            .map_err(|problem| project.blame("artifacts", problem))?;
         if found.is_empty() {
-            let problem = Diagnostic::error(format!("there is no artifact at `{}`", config.shown(pattern)))
+            let problem = Diagnostic::error(format!("there is no artifact at `{}`", project.shown(pattern)))
                 .help("make one with `mdbook-kernel-support export`, or take TensorFlow's with `mdbook-kernel-support install --sample`");
-            return Err(config.blame("artifacts", problem).into());
+            return Err(project.blame("artifacts", problem).into());
         }
         paths.extend(found);
     }
-    let named: Vec<(PathBuf, String)> = distinct(paths)
-        .into_iter()
-        .map(|path| (config.root.join(&path), config.shown(path)))
-        .collect();
-    Ok(Catalog::new(releases(&named)?, &[])?)
+    let files = distinct(paths).into_iter().map(|path| NamedFile {
+        path: project.root.join(&path),
+        shown: project.shown(path),
+    });
+    of_files(&files.collect::<Vec<_>>())
+}
+
+/// An artifact on the disk.
+pub struct NamedFile {
+    pub path: PathBuf,
+    /// What messages call it.
+    pub shown: String,
+}
+
+/// The artifacts in `files`, without notes.
+pub fn of_files(files: &[NamedFile]) -> Result<Catalog, Report> {
+    Ok(Catalog::new(releases(files)?, &[])?)
+}
+
+/// The artifact that is built in.
+pub fn bundled() -> Result<Catalog, Report> {
+    let release = ArtifactFile { artifact: Artifact::parse(BUNDLED)?, path: BUNDLED.path.into() };
+    Ok(Catalog::new(vec![release], &[])?)
 }
 
 /// The files that a path or glob names, from `root`, in a fixed order.
@@ -66,12 +84,9 @@ pub fn matching(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 }
 
 /// Loads each file under the name that messages should call it.
-pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<ArtifactFile>, Report> {
-    let load = |(path, shown): &(PathBuf, String)| {
-        Artifact::load(path, shown).map(|artifact| ArtifactFile {
-            artifact,
-            path: shown.clone(),
-        })
+pub fn releases(files: &[NamedFile]) -> Result<Vec<ArtifactFile>, Report> {
+    let load = |NamedFile { path, shown }: &NamedFile| {
+        Artifact::load(path, shown).map(|artifact| ArtifactFile { artifact, path: shown.clone() })
     };
     let loaded: Vec<Result<ArtifactFile>> = if let [only] = files {
         vec![load(only)]
@@ -89,9 +104,9 @@ pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<ArtifactFile>, Report
 }
 
 /// Attaches the notes, and checks the settings that name things in the artifacts.
-pub fn annotate(config: &Config, catalog: &mut Catalog) -> Report {
+pub fn annotate(project: &Project, catalog: &mut Catalog) -> Report {
     let mut report = Report::default();
-    for typed in &config.devices {
+    for typed in &project.config.devices {
         let mut attempts = catalog
             .frameworks
             .iter()
@@ -101,17 +116,17 @@ pub fn annotate(config: &Config, catalog: &mut Catalog) -> Report {
             .next()
             .filter(|_| attempts.all(|attempt| attempt.is_err()))
         {
-            report.0.push(config.blame("devices", problem));
+            report.0.push(project.blame("devices", problem));
         }
     }
-    if let Some(path) = &config.notes {
-        let text = files::read(&config.root.join(path))
-            .map_err(|problem| config.blame("notes", problem).into());
+    if let Some(path) = &project.config.notes {
+        let text = files::read(&project.root.join(path))
+            .map_err(|problem| project.blame("notes", problem).into());
         if let Err(Report(problems)) = text.and_then(|text| {
             notes::attach(
                 catalog,
                 SourceFile {
-                    path: &config.shown(path),
+                    path: &project.shown(path),
                     text: &text,
                 },
             )

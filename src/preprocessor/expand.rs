@@ -3,11 +3,12 @@
 use mdbook_preprocessor::book::{BookItem, Chapter, SectionNumber};
 
 use super::plan::{Output, Page, Plan};
-use super::{Config, data, locate, pages};
+use super::project::Project;
+use super::{data, locate, paths};
 use crate::diagnostic::Report;
 use crate::render::Format;
 
-pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<(), Report> {
+pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Result<(), Report> {
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
     // Looking for the first directive is quick, and the rest can be found while the artifacts load.
@@ -15,36 +16,37 @@ pub fn build(config: &Config, renderer: &str, items: &mut [BookItem]) -> Result<
         .iter()
         .any(|chapter| page(chapter).has_directives());
     let (catalog, mut pages) = rayon::join(
-        || needs_artifacts.then(|| data::artifacts_of_book(config)),
+        || needs_artifacts.then(|| data::artifacts_of_book(project)),
         || chapters.iter().copied().map(page).collect::<Vec<_>>(),
     );
     let mut report = Report::default();
-    if !config.after_links {
+    if !project.is_after_links() {
         report.0.extend(
             pages
                 .iter()
                 .filter(|page| page.content.contains("include"))
-                .filter_map(|page| locate::unseen_include(config, page)),
+                .filter_map(|page| locate::unseen_include(project, page)),
         );
     }
 
     let mut outputs = Vec::new();
     match catalog {
         Some(Ok(mut catalog)) => {
-            report.0.extend(data::annotate(config, &mut catalog).0);
+            report.0.extend(data::annotate(project, &mut catalog).0);
             let format = if matches!(renderer, "html" | "epub") {
                 Format::Html
             } else {
                 Format::Markdown
             };
-            outputs = Plan::new(config, &catalog, &mut pages).render(&mut pages, Some(format));
+            outputs =
+                Plan::new(&project.config, &catalog, &mut pages).render(&mut pages, Some(format));
             // It is many small allocations, and nobody need wait for them to be freed.
             rayon::spawn(move || drop(catalog));
         }
         Some(Err(Report(problems))) => report.0.extend(problems),
         None => {}
     }
-    report.0.extend(locate::problems(config, pages));
+    report.0.extend(locate::problems(project, pages));
     report.into_result()?;
     apply(items, &mut outputs.into_iter());
     Ok(())
@@ -55,7 +57,7 @@ fn page(chapter: &Chapter) -> Page<'_> {
         chapter
             .path
             .as_deref()
-            .map_or_else(String::new, pages::slashed),
+            .map_or_else(String::new, paths::slashed),
         chapter.source_path.as_deref(),
         &chapter.content,
     )

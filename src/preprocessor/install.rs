@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
-use super::config::BOOK_TOML;
-use super::{Config, NAME, data, pages};
+use super::book_toml::BOOK_TOML;
+use super::project::{Project, read_book_toml};
+use super::{data, paths};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::files;
 
 /// Returns what was done, and what is left to do, as sentences.
 pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
-    let settings = Config::read_settings(root)?;
-    let config = Config::new(root, &settings)?;
+    let project = Project::from_toml(root, read_book_toml(root)?, Vec::new())?;
     let path = root.join(BOOK_TOML);
     let before = files::read_verbatim(&path)?;
     let body = before.trim_start_matches('\u{feff}');
@@ -21,23 +21,33 @@ pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
         .map_err(|error| Diagnostic::io("parse", &path, &error))?;
     let unchanged = document.to_string();
 
-    add_to_list(&mut document, &["preprocessor", NAME], "after", "links")?;
-    if settings["preprocessor"]["gettext"].is_object() {
-        add_to_list(&mut document, &["preprocessor", NAME], "before", "gettext")?;
+    add_to_list(
+        &mut document,
+        &["preprocessor", project.table_name()],
+        "after",
+        "links",
+    )?;
+    if project.mdbook.preprocessor.contains_key("gettext") {
+        add_to_list(
+            &mut document,
+            &["preprocessor", project.table_name()],
+            "before",
+            "gettext",
+        )?;
     }
-    for watched in to_watch(&config) {
+    for watched in to_watch(&project) {
         add_to_list(
             &mut document,
             &["build"],
             "extra-watch-dirs",
-            &pages::slashed(&watched),
+            &paths::slashed(&watched),
         )?;
     }
 
     let mut said = Vec::new();
     let mut after = document.to_string();
     if after == unchanged {
-        said.push(format!("{} is set up already.", config.shown(BOOK_TOML)));
+        said.push(format!("{} is set up already.", project.shown(BOOK_TOML)));
     } else {
         if body.contains("\r\n") {
             after = after.replace("\r\n", "\n").replace('\n', "\r\n");
@@ -46,41 +56,42 @@ pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
             &path,
             &(before[..before.len() - body.len()].to_owned() + &after),
         )?;
-        said.push(format!("Set up {}.", config.shown(BOOK_TOML)));
+        said.push(format!("Set up {}.", project.shown(BOOK_TOML)));
     }
-    let first = &config.artifacts[0];
+    let first = &project.config.artifacts[0];
     if with_sample {
         said.push(copy_sample(
-            &config,
+            &project,
             &first.replace("**/", "").replace('*', "tensorflow"),
         )?);
     } else if data::matching(root, first)?.is_empty() {
         said.push(format!(
             "Next, put an artifact at {}: use `export`, or `install --sample` for TensorFlow's.",
-            config.shown(first)
+            project.shown(first)
         ));
     }
     Ok(said)
 }
 
-fn copy_sample(config: &Config, target: &str) -> Result<String> {
-    let path = config.root.join(target);
+fn copy_sample(project: &Project, target: &str) -> Result<String> {
+    let path = project.root.join(target);
     if path.exists() {
-        return Ok(format!("Left {} as it is.", config.shown(target)));
+        return Ok(format!("Left {} as it is.", project.shown(target)));
     }
     files::replace(&path, data::BUNDLED.text)?;
     Ok(format!(
         "Copied the TensorFlow artifact to {}. Try `<<#kernel-support Add>>` in a chapter.",
-        config.shown(target)
+        project.shown(target)
     ))
 }
 
 /// The data files that `mdbook serve` would not watch by itself. A glob's folder covers files that come later.
-fn to_watch(config: &Config) -> Vec<PathBuf> {
-    let paths = config
+fn to_watch(project: &Project) -> Vec<PathBuf> {
+    let paths = project
+        .config
         .artifacts
         .iter()
-        .chain(&config.notes)
+        .chain(&project.config.notes)
         .flat_map(|pattern| {
             let literal: PathBuf = Path::new(pattern)
                 .iter()
@@ -89,8 +100,8 @@ fn to_watch(config: &Config) -> Vec<PathBuf> {
                 })
                 .collect();
             // The root holds the build's output too, so watching it would rebuild for ever.
-            if pages::slashed(&literal).is_empty() {
-                data::matching(&config.root, pattern).unwrap_or_default()
+            if paths::slashed(&literal).is_empty() {
+                data::matching(&project.root, pattern).unwrap_or_default()
             } else {
                 vec![literal]
             }
@@ -98,7 +109,8 @@ fn to_watch(config: &Config) -> Vec<PathBuf> {
     paths
         .filter(|path| {
             path.is_relative()
-                && !Path::new(&pages::slashed(path)).starts_with(pages::slashed(&config.src))
+                && !Path::new(&paths::slashed(path))
+                    .starts_with(paths::slashed(&project.mdbook.book.src))
         })
         .collect()
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Config;
 use super::includes::Expanded;
 use super::plan::Page;
+use super::project::Project;
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
 use crate::directive;
 use crate::files;
@@ -14,10 +14,10 @@ use crate::word::Flaw;
 const MAX_PER_LINE: usize = 20;
 
 /// The pages' flaws, in order and each once, although a file may be included twice.
-pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
+pub fn problems(project: &Project, pages: Vec<Page>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for mut page in pages.into_iter().filter(|page| !page.flaws.is_empty()) {
-        let source = read_source(config, &page);
+        let source = read_source(project, &page);
         let matched = source
             .as_ref()
             .map(|source| (source, spans(page.content), spans(&source.text)));
@@ -35,7 +35,7 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
         {
             let found = matched.as_ref().and_then(|(source, seen, written)| {
                 Some(locate(
-                    config,
+                    project,
                     source,
                     in_source(page.content, seen, &source.text, written, &span)?,
                 ))
@@ -43,8 +43,13 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
             problems.push(match found {
                 Some(location) => problem.at(location),
                 None => {
-                    let path =
-                        config.shown(config.src.join(page.source.unwrap_or(page.path.as_ref())));
+                    let path = project.shown(
+                        project
+                            .mdbook
+                            .book
+                            .src
+                            .join(page.source.unwrap_or(page.path.as_ref())),
+                    );
                     problem
                         .at(SourceFile {
                             path: &path,
@@ -62,8 +67,8 @@ pub fn problems(config: &Config, pages: Vec<Page>) -> Vec<Diagnostic> {
 }
 
 /// A directive in a file that `links` will include only after we have run.
-pub fn unseen_include(config: &Config, page: &Page) -> Option<Diagnostic> {
-    let source = read_source(config, page)?;
+pub fn unseen_include(project: &Project, page: &Page) -> Option<Diagnostic> {
+    let source = read_source(project, page)?;
     let included = spans(&source.text)
         .into_iter()
         .find(|span| source.origin(span.start).0 != 0)?;
@@ -71,11 +76,11 @@ pub fn unseen_include(config: &Config, page: &Page) -> Option<Diagnostic> {
         "this directive is in an included file, but mdBook includes files only after this preprocessor has run",
     );
     let help = "add `after = [\"links\"]` under `[preprocessor.kernel-support]` in book.toml, or run `mdbook-kernel-support install`";
-    Some(problem.at(locate(config, &source, included)).help(help))
+    Some(problem.at(locate(project, &source, included)).help(help))
 }
 
-fn read_source(config: &Config, page: &Page) -> Option<Expanded> {
-    let path = config.root.join(&config.src).join(page.source?);
+fn read_source(project: &Project, page: &Page) -> Option<Expanded> {
+    let path = project.source_folder().join(page.source?);
     files::read(&path)
         .ok()
         .map(|text| Expanded::new(&path, text))
@@ -110,11 +115,11 @@ fn in_source(
     Some(start..start + span.len())
 }
 
-fn locate(config: &Config, source: &Expanded, span: Range<usize>) -> Location {
+fn locate(project: &Project, source: &Expanded, span: Range<usize>) -> Location {
     let (file, start) = source.origin(span.start);
     let (path, text) = &source.files[file];
     SourceFile {
-        path: &config.shown(path.strip_prefix(&config.root).unwrap_or(path)),
+        path: &project.shown(path.strip_prefix(&project.root).unwrap_or(path)),
         text,
     }
     .locate(start..start + span.len())

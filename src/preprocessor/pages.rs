@@ -1,9 +1,8 @@
 //! Which page is each op's own, and the paths of the pages that are generated for the rest.
 
-use std::path::{Component, Path};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::paths::to_root;
 use crate::artifact::Name;
 
 /// File names that mdBook or Windows reserve, in lower case.
@@ -120,17 +119,3 @@ const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
     .add(b'?')
     .add(b'%')
     .add(b':');
-
-/// `../` for each folder in `path`.
-pub fn to_root(path: &str) -> String {
-    "../".repeat(path.matches('/').count())
-}
-
-/// A chapter's path with forward slashes and no `./`.
-pub fn slashed(path: &Path) -> String {
-    path.components()
-        .filter(|part| *part != Component::CurDir)
-        .map(|part| part.as_os_str().to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/")
-}

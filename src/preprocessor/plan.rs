@@ -5,8 +5,10 @@ use std::path::Path;
 use mdbook_preprocessor::book::Chapter;
 use rayon::prelude::*;
 
-use super::pages::{self, Homes};
-use super::{Config, Selection};
+use super::config::Config;
+use super::pages::Homes;
+use super::paths;
+use super::selection::Selection;
 use crate::artifact::Name;
 use crate::catalog::Catalog;
 use crate::diagnostic::Result;
@@ -276,7 +278,7 @@ impl<'a> Plan<'a> {
         let op = &|id: &str| self.homes.href((&selection.scope.framework.name, id), path);
         make(&Links {
             op,
-            root: &pages::to_root(path),
+            root: &paths::to_root(path),
             source: self.config.source_url.as_deref(),
         })
     }

@@ -1,24 +1,27 @@
-//! mdBook's JSON protocol. The envelope is read by hand, because mdBook's own reader takes only one series.
+//! mdBook's JSON protocol. The envelope is our own, because mdBook's reader takes only one series.
 
 use std::path::PathBuf;
 
 use mdbook_preprocessor::book::BookItem;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Config, expand};
+use super::book_toml::BookToml;
+use super::expand;
+use super::project::Project;
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
 
 const KNOWN_SERIES: [&str; 2] = ["0.4.", "0.5."];
 
+/// What mdBook says of the build.
 #[derive(Deserialize)]
 pub struct Context {
     root: PathBuf,
-    config: Value,
+    config: BookToml,
     renderer: String,
     mdbook_version: String,
 }
 
+/// The chapters, and whatever else mdBook expects back.
 #[derive(Deserialize, Serialize)]
 pub struct Book {
     /// mdBook 0.5's chapters.
@@ -28,41 +31,42 @@ pub struct Book {
     #[serde(skip_serializing_if = "Option::is_none")]
     sections: Option<Vec<BookItem>>,
     #[serde(flatten)]
-    rest: serde_json::Map<String, Value>,
+    rest: serde_json::Map<String, serde_json::Value>,
 }
 
+/// Reads what mdBook sends on standard input.
 pub fn parse(input: &str) -> Result<(Context, Book)> {
-    let invalid = |reason: String| {
-        Diagnostic::error(format!("the input is not a book from mdBook: {reason}"))
-            .help("mdBook runs this command itself; `--help` lists the others")
-    };
     let (context, book): (Context, Book) =
-        serde_json::from_str(input).map_err(|error| invalid(error.to_string()))?;
+        serde_json::from_str(input).map_err(|error| not_a_book(&error.to_string()))?;
     if book.items.is_none() && book.sections.is_none() {
-        Err(invalid("it has no chapters".into()))
-    } else {
-        Ok((context, book))
+        return Err(not_a_book("it has no chapters"));
     }
+    Ok((context, book))
+}
+
+fn not_a_book(reason: &str) -> Diagnostic {
+    Diagnostic::error(format!("the input is not a book from mdBook: {reason}"))
+        .help("mdBook runs this command itself; `--help` lists the others")
 }
 
 impl Context {
-    /// Only an unknown series gets one, as a warning on every harmless mismatch would read as a failure.
+    /// Only for an unknown series: a warning on every harmless mismatch would read as a failure.
     pub fn version_warning(&self) -> Option<Diagnostic> {
-        let message = format!(
-            "mdbook-kernel-support knows mdBook 0.4 and 0.5, and this is {}",
-            self.mdbook_version
-        );
-        KNOWN_SERIES
-            .iter()
-            .all(|series| !self.mdbook_version.starts_with(series))
-            .then(|| Diagnostic::new(Severity::Warning, message))
+        let version = &self.mdbook_version;
+        if KNOWN_SERIES.iter().any(|known| version.starts_with(known)) {
+            return None;
+        }
+        let message =
+            format!("mdbook-kernel-support knows mdBook 0.4 and 0.5, and this is {version}");
+        Some(Diagnostic::new(Severity::Warning, message))
     }
 
-    pub fn process(&self, book: &mut Book) -> Result<(), Report> {
-        let config = Config::new(&self.root, &self.config)?;
-        book.items
-            .iter_mut()
-            .chain(&mut book.sections)
-            .try_for_each(|items| expand::build(&config, &self.renderer, items))
+    /// Expands the book's directives.
+    pub fn process(self, book: &mut Book) -> Result<(), Report> {
+        let project = Project::in_build(self.root, self.config)?;
+        for items in book.items.iter_mut().chain(&mut book.sections) {
+            expand::build(&project, &self.renderer, items)?;
+        }
+        Ok(())
     }
 }

@@ -20,4 +20,5 @@ mod names;
 mod notes;
 mod pages;
 mod scan;
+mod settings;
 mod wheels;
