@@ -5,19 +5,23 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Outcome, output};
-use crate::diagnostic::{Diagnostic, Report, Result, Severity};
+use crate::diagnostic::{Diagnostic, Location, Report, Result, Severity};
 use crate::preprocessor::Finding;
 use crate::preprocessor::check::{Levels, check};
 use crate::text::{counted, printable};
 
+const EXAMPLES: &str = "\
+Examples:
+  mdbook-kernel-support check
+  mdbook-kernel-support check docs --deny undocumented-op --allow forbidden-dtype";
+const MAX_ANNOTATED_CASES: usize = 20;
+
 /// Check a book's directives, notes and artifacts, without building it
 ///
-/// It reports all that a build would reject, and findings about the artifacts, which only inform unless denied.
-/// In GitHub Actions, errors also become annotations on their lines.
+/// It reports all that a build would reject, and findings about the artifacts, which only inform
+/// unless denied. In GitHub Actions, errors also become annotations on their lines.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  mdbook-kernel-support check\n  mdbook-kernel-support check docs --deny undocumented-op --allow forbidden-dtype"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The book's folder
     #[arg(default_value = ".")]
@@ -39,66 +43,67 @@ fn finding() -> impl TypedValueParser<Value = Finding> {
 }
 
 impl Args {
+    /// Checks the book, and prints what it found.
     pub fn run(self) -> Result<Outcome, Report> {
-        let result = check(
-            &self.dir,
-            &Levels {
-                allow: self.allow,
-                deny: self.deny,
-                verbose: self.verbose,
-            },
-        );
-        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            let diagnostics = result
-                .as_ref()
-                .map_or_else(|Report(problems)| problems, |checked| &checked.diagnostics);
-            diagnostics
-                .iter()
-                .filter(|each| each.severity == Severity::Error)
-                .try_for_each(|error| output::print(&annotation(error)))?;
-        }
-        let checked = result?;
+        let levels = Levels {
+            allow: self.allow,
+            deny: self.deny,
+            verbose: self.verbose,
+        };
+        let checked = match check(&self.dir, &levels) {
+            Ok(checked) => checked,
+            Err(report) => {
+                annotate_in_github(&report.0)?;
+                return Err(report);
+            }
+        };
+        annotate_in_github(&checked.diagnostics)?;
         output::diagnose(&checked.diagnostics);
-        let errors = checked
-            .diagnostics
-            .iter()
-            .filter(|each| each.severity == Severity::Error)
-            .count();
+        let error_count = errors(&checked.diagnostics).count();
         output::print(&format!(
             "Checked {}: {}.",
             counted(checked.chapters, "chapter"),
-            counted(errors, "error")
+            counted(error_count, "error")
         ))?;
-        Ok(Outcome::fine_if(errors == 0))
+        Ok(Outcome::fine_if(error_count == 0))
     }
 }
 
-/// A GitHub workflow command. Its path must start at the repository's root.
+fn errors(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    let all = diagnostics.iter();
+    all.filter(|each| each.severity == Severity::Error)
+}
+
+/// Prints each error as an annotation, if this is a run of GitHub Actions.
+fn annotate_in_github(diagnostics: &[Diagnostic]) -> Result<()> {
+    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+        for error in errors(diagnostics) {
+            output::print(&annotation(error))?;
+        }
+    }
+    Ok(())
+}
+
+/// An error as a GitHub workflow command.
 fn annotation(error: &Diagnostic) -> String {
-    let data = |text: &str| printable(text).replace('%', "%25");
-    let place = error.location.as_ref().map(|at| {
-        let absolute = std::path::absolute(&at.path).unwrap_or_default();
-        let in_workspace = std::env::var_os("GITHUB_WORKSPACE")
-            .and_then(|workspace| absolute.strip_prefix(workspace).ok());
-        let file = data(
-            &in_workspace
-                .unwrap_or(Path::new(&at.path))
-                .to_string_lossy()
-                .replace('\\', "/"),
-        )
-        .replace(':', "%3A")
-        .replace(',', "%2C");
-        format!(" file={file},line={},col={}", at.line, at.column())
-    });
-    let lines: Vec<String> = [&error.message]
-        .into_iter()
-        .chain(error.cases.iter().take(20))
-        .chain(&error.help)
-        .map(|line| data(line))
-        .collect();
-    format!(
-        "::error{}::{}",
-        place.unwrap_or_default(),
-        lines.join("%0A")
-    )
+    let place = error.location.as_ref().map(properties).unwrap_or_default();
+    let cases = error.cases.iter().take(MAX_ANNOTATED_CASES);
+    let lines = [&error.message].into_iter().chain(cases).chain(&error.help);
+    let lines: Vec<String> = lines.map(|line| escaped(line)).collect();
+    format!("::error{place}::{}", lines.join("%0A"))
+}
+
+/// The place of an annotation. Its path must start at the repository's root.
+fn properties(at: &Location) -> String {
+    let absolute = std::path::absolute(&at.path).unwrap_or_default();
+    let workspace = std::env::var_os("GITHUB_WORKSPACE");
+    let in_workspace = workspace.and_then(|workspace| absolute.strip_prefix(workspace).ok());
+    let path = in_workspace.unwrap_or(Path::new(&at.path));
+    let path = path.to_string_lossy().replace('\\', "/");
+    let file = escaped(&path).replace(':', "%3A").replace(',', "%2C");
+    format!(" file={file},line={},col={}", at.line, at.column())
+}
+
+fn escaped(text: &str) -> String {
+    printable(text).replace('%', "%25")
 }

@@ -6,14 +6,17 @@ use super::{Outcome, output};
 use crate::diagnostic::Report;
 use crate::preprocessor::install::install;
 
+const EXAMPLES: &str = "\
+Examples:
+  mdbook-kernel-support install
+  mdbook-kernel-support install docs --sample";
+
 /// Set up a book's book.toml
 ///
 /// Adds the preprocessor after `links`, and makes `mdbook serve` watch the artifacts and notes.
 /// It keeps your comments, and can be run again after you change the paths.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  mdbook-kernel-support install\n  mdbook-kernel-support install docs --sample"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The book's folder
     #[arg(default_value = ".")]
@@ -24,6 +27,7 @@ pub struct Args {
 }
 
 impl Args {
+    /// Sets up the book, and prints what was done.
     pub fn run(&self) -> Result<Outcome, Report> {
         output::print(&install(&self.dir, self.sample)?.join("\n"))?;
         Ok(Outcome::Fine)

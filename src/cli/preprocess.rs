@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::preprocessor::wire;
 use crate::text::counted;
 
+/// Expands the book, or prints the help if a person ran this.
 pub fn run() -> Result<Outcome, Report> {
     if io::stdin().is_terminal() {
         output::print(Cli::command().render_help().ansi().to_string().trim_end())?;
@@ -20,17 +21,16 @@ pub fn run() -> Result<Outcome, Report> {
     output::diagnose(context.version_warning().as_slice());
     if let Err(Report(problems)) = context.process(&mut book) {
         output::diagnose(&problems);
-        output::remark(&format!(
-            "kernel-support found {}",
-            counted(problems.len(), "problem")
-        ));
+        let count = counted(problems.len(), "problem");
+        output::remark(&format!("kernel-support found {count}"));
         return Ok(Outcome::Finding);
     }
-    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    output::written(
-        serde_json::to_writer(&mut stdout, &book)
-            .map_err(io::Error::from)
-            .and_then(|()| stdout.flush()),
-    )?;
+    output::written(send(&book))?;
     Ok(Outcome::Fine)
+}
+
+fn send(book: &wire::Book) -> io::Result<()> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    serde_json::to_writer(&mut stdout, book)?;
+    stdout.flush()
 }

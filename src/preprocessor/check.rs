@@ -1,18 +1,19 @@
 //! Finds everything that a build would reject, without mdBook and without rendering.
 
-use std::path::{Path, PathBuf};
-
-use mdbook_summary::SummaryItem;
+use std::path::Path;
 
 use super::book_toml::BOOK_TOML;
+use super::chapter::Page;
+use super::config::Config;
 use super::findings::Finding;
-use super::includes::Expanded;
+use super::output::PageWriter;
 use super::overrides::Override;
-use super::plan::{Page, Plan};
+use super::pages::Homes;
+use super::plan::Plan;
 use super::project::{Project, read_book_toml};
-use super::{data, locate, paths};
+use super::{data, locate, summary};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
-use crate::files;
 
 /// Overrides of the book's own `allow` and `deny`.
 pub struct Levels {
@@ -22,74 +23,52 @@ pub struct Levels {
     pub verbose: bool,
 }
 
+/// What a check found.
 pub struct Checked {
     /// The findings, then the errors, so that those end up in view.
     pub diagnostics: Vec<Diagnostic>,
     pub chapters: usize,
 }
 
-/// Fails only if the book or its artifacts cannot be read at all.
+impl Checked {
+    fn before_any_chapter(report: Report) -> Self {
+        Self {
+            diagnostics: report.0,
+            chapters: 0,
+        }
+    }
+}
+
+/// Checks the book in `root`. Fails only if it or its artifacts cannot be read at all.
 pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
     let document = read_book_toml(root)?;
     let project = match Project::from_toml(root, document, Override::from_environment()) {
         Ok(project) => project,
-        Err(Report(diagnostics)) => {
-            return Ok(Checked {
-                diagnostics,
-                chapters: 0,
-            });
-        }
+        Err(report) => return Ok(Checked::before_any_chapter(report)),
     };
     if !project.is_installed() {
-        let problem = Diagnostic::error(format!(
-            "`{}` has no `[preprocessor.kernel-support]`",
-            project.shown(BOOK_TOML)
-        ));
-        return Err(problem.help("run `mdbook-kernel-support install`").into());
+        let book_toml = project.shown(BOOK_TOML);
+        let message = format!("`{book_toml}` has no `[preprocessor.kernel-support]`");
+        let problem = Diagnostic::error(message).help("run `mdbook-kernel-support install`");
+        return Err(problem.into());
     }
-    let chapters = read_chapters(&project, project.mdbook.build.create_missing)?;
-    let mut pages: Vec<Page> = chapters
-        .iter()
-        .map(|(path, source)| Page::new(paths::slashed(path), Some(path), &source.text))
-        .collect();
+    let chapters = summary::read_chapters(&project)?;
+    let mut pages: Vec<Page> = chapters.iter().map(Page::new).collect();
+
+    // The steps of `expand::build`, in its order.
+    let mut errors = locate::unseen_includes(&project, &pages);
     let mut catalog = data::artifacts_of_book(&project)?;
-    let mut errors = data::annotate(&project, &mut catalog).0;
-    if !project.is_after_links() {
-        errors.extend(
-            pages
-                .iter()
-                .filter_map(|page| locate::unseen_include(&project, page)),
-        );
-    }
-    let plan = Plan::new(&project.config, &catalog, &mut pages);
-    plan.render(&mut pages, None);
+    errors.extend(data::annotate(&project, &mut catalog).0);
+    let plan = Plan::new(&project, &catalog, &mut pages);
+    let writer = PageWriter {
+        config: &project.config,
+        plan: &plan,
+        format: None,
+    };
+    writer.write(&mut pages);
     errors.extend(locate::problems(&project, pages));
 
-    let mut diagnostics = Vec::new();
-    for finding in Finding::ALL {
-        let ranked = [
-            (&levels.deny, Some(Severity::Error)),
-            (&levels.allow, None),
-            (&named(&project.config.deny), Some(Severity::Error)),
-            (&named(&project.config.allow), None),
-        ];
-        let severity = ranked
-            .into_iter()
-            .find(|(named, _)| named.contains(&finding))
-            .map_or(Some(Severity::Note), |(_, severity)| severity);
-        if let Some(severity) = severity {
-            let reports = finding.report(
-                &catalog,
-                &plan.homes,
-                severity,
-                levels.verbose || severity == Severity::Error,
-            );
-            diagnostics.extend(reports.unwrap_or_else(|problem| {
-                vec![Diagnostic::new(severity, &problem.message).code(finding.name())]
-            }));
-        }
-    }
-    diagnostics.sort_by_key(|finding| finding.severity == Severity::Error);
+    let mut diagnostics = findings(&catalog, &plan.homes, &project.config, levels);
     diagnostics.extend(errors);
     Ok(Checked {
         diagnostics,
@@ -97,39 +76,45 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
     })
 }
 
-fn named(names: &[String]) -> Vec<Finding> {
-    names.iter().flat_map(|name| Finding::named(name)).collect()
-}
-
-/// Each chapter in `SUMMARY.md`, by its path in the source folder. mdBook may create missing ones, empty.
-fn read_chapters(project: &Project, may_be_missing: bool) -> Result<Vec<(PathBuf, Expanded)>> {
-    let folder = project.source_folder();
-    let path = folder.join("SUMMARY.md");
-    let summary = mdbook_summary::parse_summary(&files::read(&path)?)
-        .map_err(|error| Diagnostic::io("parse", &path, &format!("{error:#}")))?;
-    let mut unread: Vec<&SummaryItem> = [
-        &summary.prefix_chapters,
-        &summary.numbered_chapters,
-        &summary.suffix_chapters,
-    ]
-    .into_iter()
-    .flatten()
-    .rev()
-    .collect();
-    let mut chapters = Vec::new();
-    while let Some(item) = unread.pop() {
-        let SummaryItem::Link(link) = item else {
+/// The reports of every finding that is not allowed, errors last.
+fn findings(catalog: &Catalog, homes: &Homes, config: &Config, levels: &Levels) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for finding in Finding::ALL {
+        let Some(severity) = severity(finding, config, levels) else {
             continue;
         };
-        unread.extend(link.nested_items.iter().rev());
-        if let Some(location) = link
-            .location
-            .as_ref()
-            .filter(|location| !may_be_missing || folder.join(location).exists())
-        {
-            let path = folder.join(location);
-            chapters.push((location.clone(), Expanded::new(&path, files::read(&path)?)));
+        let in_full = levels.verbose || severity == Severity::Error;
+        match finding.report(catalog, homes, severity, in_full) {
+            Ok(reports) => diagnostics.extend(reports),
+            Err(problem) => {
+                diagnostics.push(Diagnostic::new(severity, &problem.message).code(finding.name()));
+            }
         }
     }
-    Ok(chapters)
+    diagnostics.sort_by_key(|each| each.severity == Severity::Error);
+    diagnostics
+}
+
+/// `None` if the finding is allowed. Flags beat the book, and within each, `deny` beats `allow`.
+fn severity(finding: Finding, config: &Config, levels: &Levels) -> Option<Severity> {
+    if levels.deny.contains(&finding) {
+        Some(Severity::Error)
+    } else if levels.allow.contains(&finding) {
+        None
+    } else if is_among(finding, &config.deny) {
+        Some(Severity::Error)
+    } else if is_among(finding, &config.allow) {
+        None
+    } else {
+        Some(default_severity(finding))
+    }
+}
+
+/// How a finding is reported where it is neither allowed nor denied.
+fn default_severity(_finding: Finding) -> Severity {
+    Severity::Note
+}
+
+fn is_among(finding: Finding, names: &[String]) -> bool {
+    names.iter().any(|name| Finding::named(name) == Ok(finding))
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::project::Project;
@@ -10,40 +11,12 @@ use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
 use crate::matrix::notes;
-use crate::text::distinct;
 
-/// The TensorFlow artifact that is built in, so that `show` and `query` work with nothing set up.
+/// TensorFlow's artifact, built in so that `show` and `query` work with nothing set up.
 pub const BUNDLED: SourceFile = SourceFile {
     path: "the bundled artifact",
     text: include_str!("../../book/data/tensorflow-2.22.1.json"),
 };
-
-/// A book's artifacts, with its notes attached.
-pub fn of_book(project: &Project) -> Result<Catalog, Report> {
-    let mut catalog = artifacts_of_book(project)?;
-    annotate(project, &mut catalog)
-        .into_result()
-        .map(|()| catalog)
-}
-
-pub fn artifacts_of_book(project: &Project) -> Result<Catalog, Report> {
-    let mut paths = Vec::new();
-    for pattern in &project.config.artifacts {
-        let found = matching(&project.root, pattern)
-            .map_err(|problem| project.blame("artifacts", problem))?;
-        if found.is_empty() {
-            let problem = Diagnostic::error(format!("there is no artifact at `{}`", project.shown(pattern)))
-                .help("make one with `mdbook-kernel-support export`, or take TensorFlow's with `mdbook-kernel-support install --sample`");
-            return Err(project.blame("artifacts", problem).into());
-        }
-        paths.extend(found);
-    }
-    let files = distinct(paths).into_iter().map(|path| NamedFile {
-        path: project.root.join(&path),
-        shown: project.shown(path),
-    });
-    of_files(&files.collect::<Vec<_>>())
-}
 
 /// An artifact on the disk.
 pub struct NamedFile {
@@ -52,15 +25,59 @@ pub struct NamedFile {
     pub shown: String,
 }
 
-/// The artifacts in `files`, without notes.
+impl NamedFile {
+    fn load(&self) -> Result<ArtifactFile> {
+        let artifact = Artifact::load(&self.path, &self.shown)?;
+        let path = self.shown.clone();
+        Ok(ArtifactFile { artifact, path })
+    }
+}
+
+/// A book's artifacts, with its notes attached.
+pub fn of_book(project: &Project) -> Result<Catalog, Report> {
+    let mut catalog = artifacts_of_book(project)?;
+    annotate(project, &mut catalog).into_result()?;
+    Ok(catalog)
+}
+
+/// A book's artifacts, without its notes.
+pub fn artifacts_of_book(project: &Project) -> Result<Catalog, Report> {
+    let files = artifact_files(project).map_err(|problem| project.blame("artifacts", problem))?;
+    of_files(&files)
+}
+
+/// The artifacts in `files`.
 pub fn of_files(files: &[NamedFile]) -> Result<Catalog, Report> {
     Ok(Catalog::new(releases(files)?, &[])?)
 }
 
 /// The artifact that is built in.
 pub fn bundled() -> Result<Catalog, Report> {
-    let release = ArtifactFile { artifact: Artifact::parse(BUNDLED)?, path: BUNDLED.path.into() };
-    Ok(Catalog::new(vec![release], &[])?)
+    let file = ArtifactFile {
+        artifact: Artifact::parse(BUNDLED)?,
+        path: BUNDLED.path.into(),
+    };
+    Ok(Catalog::new(vec![file], &[])?)
+}
+
+/// The files that `artifacts` names, each once. Each of its paths and globs must name one.
+fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
+    let mut paths = IndexSet::new();
+    for pattern in &project.config.artifacts {
+        let found = matching(&project.root, pattern)?;
+        if found.is_empty() {
+            let message = format!("there is no artifact at `{}`", project.shown(pattern));
+            let help = "make one with `mdbook-kernel-support export`, \
+                or take TensorFlow's with `mdbook-kernel-support install --sample`";
+            return Err(Diagnostic::error(message).help(help));
+        }
+        paths.extend(found);
+    }
+    let files = paths.into_iter().map(|path| NamedFile {
+        path: project.root.join(&path),
+        shown: project.shown(path),
+    });
+    Ok(files.collect())
 }
 
 /// The files that a path or glob names, from `root`, in a fixed order.
@@ -83,56 +100,58 @@ pub fn matching(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         .collect()
 }
 
-/// Loads each file under the name that messages should call it.
+/// Loads the files side by side, and fails with the problem of each.
 pub fn releases(files: &[NamedFile]) -> Result<Vec<ArtifactFile>, Report> {
-    let load = |NamedFile { path, shown }: &NamedFile| {
-        Artifact::load(path, shown).map(|artifact| ArtifactFile { artifact, path: shown.clone() })
+    let loaded: Vec<Result<ArtifactFile>> = match files {
+        // Starting threads would be a large part of a quick query.
+        [only] => vec![only.load()],
+        _ => files.par_iter().map(NamedFile::load).collect(),
     };
-    let loaded: Vec<Result<ArtifactFile>> = if let [only] = files {
-        vec![load(only)]
-    } else {
-        files.par_iter().map(load).collect()
-    };
-    Report(
-        loaded
-            .iter()
-            .filter_map(|result| result.as_ref().err().cloned())
-            .collect(),
-    )
-    .into_result()?;
-    Ok(loaded.into_iter().flatten().collect())
+    let mut releases = Vec::new();
+    let mut report = Report::default();
+    for result in loaded {
+        match result {
+            Ok(release) => releases.push(release),
+            Err(problem) => report.0.push(problem),
+        }
+    }
+    report.into_result()?;
+    Ok(releases)
 }
 
 /// Attaches the notes, and checks the settings that name things in the artifacts.
 pub fn annotate(project: &Project, catalog: &mut Catalog) -> Report {
     let mut report = Report::default();
     for typed in &project.config.devices {
-        let mut attempts = catalog
-            .frameworks
-            .iter()
-            .map(|framework| Scope::new(framework).device(typed).map(|_| ()));
-        if let Some(Err(problem)) = attempts
-            .clone()
-            .next()
-            .filter(|_| attempts.all(|attempt| attempt.is_err()))
-        {
+        if let Some(problem) = unknown_device(catalog, typed) {
             report.0.push(project.blame("devices", problem));
         }
     }
-    if let Some(path) = &project.config.notes {
-        let text = files::read(&project.root.join(path))
-            .map_err(|problem| project.blame("notes", problem).into());
-        if let Err(Report(problems)) = text.and_then(|text| {
-            notes::attach(
-                catalog,
-                SourceFile {
-                    path: &project.shown(path),
-                    text: &text,
-                },
-            )
-        }) {
-            report.0.extend(problems);
-        }
+    if let Some(path) = &project.config.notes
+        && let Err(Report(problems)) = attach_notes(project, path, catalog)
+    {
+        report.0.extend(problems);
     }
     report
+}
+
+/// What the first framework says against a device, if no framework has it.
+fn unknown_device(catalog: &Catalog, typed: &str) -> Option<Diagnostic> {
+    let mut first_problem = None;
+    for framework in &catalog.frameworks {
+        match Scope::new(framework).device(typed) {
+            Ok(_) => return None,
+            Err(problem) => first_problem = first_problem.or(Some(problem)),
+        }
+    }
+    first_problem
+}
+
+fn attach_notes(project: &Project, path: &str, catalog: &mut Catalog) -> Result<(), Report> {
+    let text = files::read(&project.root.join(path));
+    let file = SourceFile {
+        path: &project.shown(path),
+        text: &text.map_err(|problem| project.blame("notes", problem))?,
+    };
+    notes::attach(catalog, file)
 }

@@ -2,67 +2,57 @@
 
 use mdbook_preprocessor::book::{BookItem, Chapter, SectionNumber};
 
-use super::plan::{Output, Page, Plan};
+use super::chapter::Page;
+use super::output::{Output, PageWriter};
+use super::plan::Plan;
 use super::project::Project;
-use super::{data, locate, paths};
+use super::{data, locate};
 use crate::diagnostic::Report;
 use crate::render::Format;
 
+/// Replaces the directives in `items` with what `renderer` can show, and adds generated pages.
 pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Result<(), Report> {
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
-    // Looking for the first directive is quick, and the rest can be found while the artifacts load.
-    let needs_artifacts = chapters
-        .iter()
-        .any(|chapter| page(chapter).has_directives());
-    let (catalog, mut pages) = rayon::join(
+    // Finding the first directive is quick, and the rest can be found while the artifacts load.
+    let needs_artifacts = chapters.iter().any(|each| Page::new(each).has_directives());
+    let (catalog, mut pages): (_, Vec<Page>) = rayon::join(
         || needs_artifacts.then(|| data::artifacts_of_book(project)),
-        || chapters.iter().copied().map(page).collect::<Vec<_>>(),
+        || chapters.iter().map(|each| Page::new(each)).collect(),
     );
-    let mut report = Report::default();
-    if !project.is_after_links() {
-        report.0.extend(
-            pages
-                .iter()
-                .filter(|page| page.content.contains("include"))
-                .filter_map(|page| locate::unseen_include(project, page)),
-        );
-    }
 
+    let mut problems = locate::unseen_includes(project, &pages);
     let mut outputs = Vec::new();
     match catalog {
         Some(Ok(mut catalog)) => {
-            report.0.extend(data::annotate(project, &mut catalog).0);
-            let format = if matches!(renderer, "html" | "epub") {
-                Format::Html
-            } else {
-                Format::Markdown
+            problems.extend(data::annotate(project, &mut catalog).0);
+            let writer = PageWriter {
+                config: &project.config,
+                plan: &Plan::new(project, &catalog, &mut pages),
+                format: Some(format_for(renderer)),
             };
-            outputs =
-                Plan::new(&project.config, &catalog, &mut pages).render(&mut pages, Some(format));
+            outputs = writer.write(&mut pages);
             // It is many small allocations, and nobody need wait for them to be freed.
             rayon::spawn(move || drop(catalog));
         }
-        Some(Err(Report(problems))) => report.0.extend(problems),
+        Some(Err(report)) => problems.extend(report.0),
         None => {}
     }
-    report.0.extend(locate::problems(project, pages));
-    report.into_result()?;
+    problems.extend(locate::problems(project, pages));
+    Report(problems).into_result()?;
     apply(items, &mut outputs.into_iter());
     Ok(())
 }
 
-fn page(chapter: &Chapter) -> Page<'_> {
-    Page::new(
-        chapter
-            .path
-            .as_deref()
-            .map_or_else(String::new, paths::slashed),
-        chapter.source_path.as_deref(),
-        &chapter.content,
-    )
+/// Other renderers lose raw HTML.
+fn format_for(renderer: &str) -> Format {
+    match renderer {
+        "html" | "epub" => Format::Html,
+        _ => Format::Markdown,
+    }
 }
 
+/// Every chapter, each before its sub-chapters.
 fn collect<'b>(items: &'b [BookItem], chapters: &mut Vec<&'b Chapter>) {
     for item in items {
         if let BookItem::Chapter(chapter) = item {
@@ -78,31 +68,30 @@ fn apply(items: &mut [BookItem], outputs: &mut impl Iterator<Item = Output>) {
         let BookItem::Chapter(chapter) = item else {
             continue;
         };
-        let Some(Output { content, generated }) = outputs.next() else {
+        let Some(output) = outputs.next() else {
             return;
         };
-        chapter.content = content.unwrap_or_else(|| std::mem::take(&mut chapter.content));
-        apply(&mut chapter.sub_items, outputs);
-        let written = chapter
-            .sub_items
-            .iter()
-            .filter(|item| matches!(item, BookItem::Chapter(_)))
-            .count() as u32;
-        for (page, position) in generated.into_iter().zip(written + 1..) {
-            chapter.sub_items.push(BookItem::Chapter(Chapter {
-                number: chapter
-                    .number
-                    .as_ref()
-                    .map(|parent| SectionNumber::new([&parent[..], &[position]].concat())),
-                parent_names: [
-                    &chapter.parent_names[..],
-                    std::slice::from_ref(&chapter.name),
-                ]
-                .concat(),
-                // The edit link then leads to the directive that made the page.
-                source_path: chapter.source_path.clone(),
-                ..page
-            }));
+        if let Some(content) = output.content {
+            chapter.content = content;
         }
+        apply(&mut chapter.sub_items, outputs);
+        adopt(chapter, output.generated);
+    }
+}
+
+/// Adds generated pages after the sub-chapters that the author wrote.
+fn adopt(parent: &mut Chapter, pages: Vec<Chapter>) {
+    let written = parent.sub_items.iter();
+    let written = written.filter(|item| matches!(item, BookItem::Chapter(_)));
+    let positions = written.count() as u32 + 1..;
+    for (mut page, position) in pages.into_iter().zip(positions) {
+        if let Some(number) = &parent.number {
+            page.number = Some(SectionNumber::new([&number[..], &[position]].concat()));
+        }
+        page.parent_names = parent.parent_names.clone();
+        page.parent_names.push(parent.name.clone());
+        // The edit link then leads to the directive that made the page.
+        page.source_path = parent.source_path.clone();
+        parent.sub_items.push(BookItem::Chapter(page));
     }
 }

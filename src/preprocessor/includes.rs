@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::paths;
+use crate::diagnostic::{Location, SourceFile};
 use crate::files;
 
 /// mdBook's own limit.
@@ -40,6 +42,19 @@ impl Expanded {
         };
         expanded.add(0, whole, 0);
         expanded
+    }
+
+    /// Whether a byte of `text` came from another file than the chapter.
+    pub fn is_included(&self, offset: usize) -> bool {
+        self.origin(offset).0 != 0
+    }
+
+    /// Where a span of `text` was written.
+    pub fn locate(&self, span: Range<usize>) -> Location {
+        let (file, start) = self.origin(span.start);
+        let (path, text) = &self.files[file];
+        let path = &paths::shown(path);
+        SourceFile { path, text }.locate(start..start + span.len())
     }
 
     /// The index of the file that a byte of `text` came from, and its offset there.

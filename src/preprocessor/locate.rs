@@ -1,126 +1,133 @@
-//! Finds a problem's true file and line. After `links`, a chapter's lines are no longer those of its file.
+//! Finds a problem's true file and line. After `links`, a chapter's lines are not its file's.
 
 use std::ops::Range;
+use std::path::Path;
 
+use indexmap::IndexSet;
+
+use super::chapter::Page;
 use super::includes::Expanded;
-use super::plan::Page;
 use super::project::Project;
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
-use crate::directive;
-use crate::files;
 use crate::word::Flaw;
+use crate::{directive, files};
 
 /// Each problem holds a copy of its line, which may be a whole file.
 const MAX_PER_LINE: usize = 20;
 
 /// The pages' flaws, in order and each once, although a file may be included twice.
 pub fn problems(project: &Project, pages: Vec<Page>) -> Vec<Diagnostic> {
-    let mut problems = Vec::new();
-    for mut page in pages.into_iter().filter(|page| !page.flaws.is_empty()) {
-        let source = read_source(project, &page);
-        let matched = source
-            .as_ref()
-            .map(|source| (source, spans(page.content), spans(&source.text)));
-        page.flaws.sort_by_key(|flaw| flaw.span.start);
-        let starts: Vec<usize> = page.flaws.iter().map(|flaw| flaw.span.start).collect();
-        let is_excess = |index: usize| {
-            index >= MAX_PER_LINE
-                && !page.content[starts[index - MAX_PER_LINE]..starts[index]].contains('\n')
-        };
-        for (_, Flaw { span, problem }) in page
-            .flaws
-            .into_iter()
-            .enumerate()
-            .filter(|(index, _)| !is_excess(*index))
-        {
-            let found = matched.as_ref().and_then(|(source, seen, written)| {
-                Some(locate(
-                    project,
-                    source,
-                    in_source(page.content, seen, &source.text, written, &span)?,
-                ))
-            });
-            problems.push(match found {
-                Some(location) => problem.at(location),
-                None => {
-                    let path = project.shown(
-                        project
-                            .mdbook
-                            .book
-                            .src
-                            .join(page.source.unwrap_or(page.path.as_ref())),
-                    );
-                    problem
-                        .at(SourceFile {
-                            path: &path,
-                            text: page.content,
-                        }
-                        .locate(span))
-                        .help("this is the chapter as an earlier preprocessor left it")
-                }
+    let mut problems = IndexSet::new();
+    for mut page in pages {
+        if page.flaws.is_empty() {
+            continue;
+        }
+        let flaws = first_few_per_line(std::mem::take(&mut page.flaws), page.content);
+        let original = Original::read(project, &page);
+        for flaw in flaws {
+            let location = original.as_ref().and_then(|file| file.locate(&flaw.span));
+            problems.insert(match location {
+                Some(location) => flaw.problem.at(location),
+                None => as_received(project, &page, flaw),
             });
         }
     }
-    let mut seen = rustc_hash::FxHashSet::default();
-    problems.retain(|problem| seen.insert(problem.clone()));
-    problems
+    problems.into_iter().collect()
 }
 
-/// A directive in a file that `links` will include only after we have run.
-pub fn unseen_include(project: &Project, page: &Page) -> Option<Diagnostic> {
-    let source = read_source(project, page)?;
-    let included = spans(&source.text)
-        .into_iter()
-        .find(|span| source.origin(span.start).0 != 0)?;
-    let problem = Diagnostic::error(
-        "this directive is in an included file, but mdBook includes files only after this preprocessor has run",
-    );
-    let help = "add `after = [\"links\"]` under `[preprocessor.kernel-support]` in book.toml, or run `mdbook-kernel-support install`";
-    Some(problem.at(locate(project, &source, included)).help(help))
+/// For each page, a directive in a file that `links` will include only after we have run.
+pub fn unseen_includes(project: &Project, pages: &[Page]) -> Vec<Diagnostic> {
+    if project.is_after_links() {
+        return Vec::new();
+    }
+    let pages = pages.iter();
+    pages
+        .filter_map(|page| unseen_include(project, page))
+        .collect()
 }
 
-fn read_source(project: &Project, page: &Page) -> Option<Expanded> {
-    let path = project.source_folder().join(page.source?);
-    files::read(&path)
-        .ok()
-        .map(|text| Expanded::new(&path, text))
+fn unseen_include(project: &Project, page: &Page) -> Option<Diagnostic> {
+    let Original {
+        expanded, spans, ..
+    } = Original::read(project, page)?;
+    let mut spans = spans.into_iter();
+    let included = spans.find(|span| expanded.is_included(span.start))?;
+    let message = "this directive is in an included file, \
+        but mdBook includes files only after this preprocessor has run";
+    let help = "add `after = [\"links\"]` under `[preprocessor.kernel-support]` in book.toml, \
+        or run `mdbook-kernel-support install`";
+    let problem = Diagnostic::error(message).at(expanded.locate(included));
+    Some(problem.help(help))
+}
+
+/// Sorts the flaws, and keeps at most [`MAX_PER_LINE`] of each line.
+fn first_few_per_line(mut flaws: Vec<Flaw>, content: &str) -> Vec<Flaw> {
+    flaws.sort_by_key(|flaw| flaw.span.start);
+    let (mut previous, mut on_this_line) = (0, 0);
+    flaws.retain(|flaw| {
+        if content[previous..flaw.span.start].contains('\n') {
+            on_this_line = 0;
+        }
+        previous = flaw.span.start;
+        on_this_line += 1;
+        on_this_line <= MAX_PER_LINE
+    });
+    flaws
+}
+
+/// Points into the chapter as it reached us, for a directive that is in none of its files.
+fn as_received(project: &Project, page: &Page, flaw: Flaw) -> Diagnostic {
+    let name = page.source.unwrap_or(Path::new(&page.path));
+    let file = SourceFile {
+        path: &project.shown(project.mdbook.book.src.join(name)),
+        text: page.content,
+    };
+    let problem = flaw.problem.at(file.locate(flaw.span));
+    problem.help("this is the chapter as an earlier preprocessor left it")
+}
+
+/// A chapter as it is on the disk, beside what reached us.
+struct Original<'b> {
+    expanded: Expanded,
+    /// The directives in `expanded`.
+    spans: Vec<Range<usize>>,
+    received: &'b str,
+    /// The directives in `received`.
+    received_spans: Vec<Range<usize>>,
+}
+
+impl<'b> Original<'b> {
+    fn read(project: &Project, page: &Page<'b>) -> Option<Self> {
+        let path = project.source_folder().join(page.source?);
+        let expanded = Expanded::new(&path, files::read(&path).ok()?);
+        Some(Self {
+            spans: directive_spans(&expanded.text),
+            expanded,
+            received: page.content,
+            received_spans: directive_spans(page.content),
+        })
+    }
+
+    /// Where the bytes at `span` in what we received were written.
+    fn locate(&self, span: &Range<usize>) -> Option<Location> {
+        let spans = &self.received_spans;
+        let started = spans.partition_point(|each| each.start <= span.start);
+        let index = started.checked_sub(1)?;
+        let directive = &self.received[spans[index].clone()];
+        // It has the same index, unless another preprocessor added or removed a directive.
+        let mut candidates = self.spans.get(index).into_iter().chain(&self.spans);
+        let twin = candidates.find(|&each| self.expanded.text[each.clone()] == *directive)?;
+        let start = twin.start + (span.start - spans[index].start);
+        Some(self.expanded.locate(start..start + span.len()))
+    }
 }
 
 /// Where each directive, or attempt at one, starts, and how far it is known to go.
-fn spans(markdown: &str) -> Vec<Range<usize>> {
-    let span = |found: Result<directive::Directive, Flaw>| {
-        found.map_or_else(|flaw| flaw.span, |directive| directive.span)
-    };
-    directive::find(markdown).into_iter().map(span).collect()
-}
-
-/// The bytes of `source` that correspond to `span` in `content`, given the directives in both.
-fn in_source(
-    content: &str,
-    seen: &[Range<usize>],
-    source: &str,
-    written: &[Range<usize>],
-    span: &Range<usize>,
-) -> Option<Range<usize>> {
-    let index = seen
-        .partition_point(|each| each.start <= span.start)
-        .checked_sub(1)?;
-    let same =
-        |candidate: &&Range<usize>| source[(*candidate).clone()] == content[seen[index].clone()];
-    let original = written
-        .get(index)
-        .filter(same)
-        .or_else(|| written.iter().find(same))?;
-    let start = original.start + span.start - seen[index].start;
-    Some(start..start + span.len())
-}
-
-fn locate(project: &Project, source: &Expanded, span: Range<usize>) -> Location {
-    let (file, start) = source.origin(span.start);
-    let (path, text) = &source.files[file];
-    SourceFile {
-        path: &project.shown(path.strip_prefix(&project.root).unwrap_or(path)),
-        text,
-    }
-    .locate(start..start + span.len())
+fn directive_spans(markdown: &str) -> Vec<Range<usize>> {
+    let found = directive::find(markdown).into_iter();
+    let spans = found.map(|found| match found {
+        Ok(directive) => directive.span,
+        Err(flaw) => flaw.span,
+    });
+    spans.collect()
 }

@@ -1,6 +1,7 @@
 //! A book: its configuration and data, its directives, its generated pages, and mdBook's protocol.
 
 mod book_toml;
+mod chapter;
 pub mod check;
 mod config;
 pub mod data;
@@ -11,12 +12,14 @@ pub mod install;
 mod library;
 mod locate;
 mod names;
+mod output;
 mod overrides;
 mod pages;
 mod paths;
 mod plan;
 mod project;
 mod selection;
+mod summary;
 pub mod wire;
 
 pub use self::book_toml::BOOK_TOML;

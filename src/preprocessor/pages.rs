@@ -1,121 +1,172 @@
 //! Which page is each op's own, and the paths of the pages that are generated for the rest.
 
+use std::collections::hash_map;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::to_root;
-use crate::artifact::Name;
+use super::paths;
 
 /// File names that mdBook or Windows reserve, in lower case.
 const RESERVED: [&str; 8] = ["index", "print", "toc", "404", "con", "prn", "aux", "nul"];
 const MAX_STEM: usize = 100;
+const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'?').add(b'%').add(b':');
 
 /// A framework's name and an op's id.
 pub type OpKey<'a> = (&'a str, &'a str);
 
+/// Which directive of which chapter, counted in the book's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DirectiveId {
+    pub page: usize,
+    pub directive: usize,
+}
+
 /// The place that holds an op's table.
 pub struct Home {
     /// From the book's source folder, with forward slashes.
-    pub path: String,
-    /// The table's id, and which directive of which chapter it is. A generated page needs none.
-    pub anchor: Option<(String, (usize, usize))>,
+    path: String,
+    /// A generated page needs none.
+    anchor: Option<Anchor>,
 }
 
+/// The HTML id of a table on an author's page.
+struct Anchor {
+    id: String,
+    owner: DirectiveId,
+}
+
+/// The home of each op that has one.
 #[derive(Default)]
 pub struct Homes<'a> {
     pub by_op: FxHashMap<OpKey<'a>, Home>,
-    /// Paths less their extension, and ids, in lower case so that they differ on any disk.
+    /// In lower case. `print.html` holds every page, so they must differ across the book.
+    anchor_ids: FxHashSet<String>,
+    /// Paths less their extension, in lower case so that they differ on any disk.
     taken: FxHashSet<String>,
 }
 
 impl<'a> Homes<'a> {
+    /// Keeps generated pages away from a chapter's path.
     pub fn reserve(&mut self, path: &str) {
-        self.taken.insert(
-            path.rsplit_once('.')
-                .map_or(path, |(stem, _)| stem)
-                .to_lowercase(),
-        );
+        self.taken.insert(without_extension(path).to_lowercase());
     }
 
     /// Makes a table on an author's page the op's own, unless it has one.
-    pub fn claim(&mut self, op: OpKey<'a>, path: &str, place: (usize, usize)) {
-        if !self.by_op.contains_key(&op) {
-            let id = self.unused("#ks-", op.1);
-            self.by_op.insert(
-                op,
-                Home {
-                    path: path.to_owned(),
-                    anchor: Some((id[1..].to_owned(), place)),
-                },
-            );
-        }
+    pub fn claim(&mut self, op: OpKey<'a>, path: &str, owner: DirectiveId) {
+        let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {
+            return;
+        };
+        let (_, name) = op;
+        let stem = free_stem(name, |stem| self.anchor_ids.insert(stem.to_lowercase()));
+        let id = format!("ks-{stem}");
+        place.insert(Home {
+            path: path.to_owned(),
+            anchor: Some(Anchor { id, owner }),
+        });
     }
 
-    /// The path of a new page below the chapter at `parent`, unless the op has a page.
-    pub fn generate(&mut self, framework: &'a str, id: &'a Name, parent: &str) -> Option<String> {
-        if self.by_op.contains_key(&(framework, id)) {
+    /// The path of a new page below the chapter at `parent`, unless the op has a home.
+    pub fn generate(&mut self, op: OpKey<'a>, parent: &str) -> Option<String> {
+        let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {
             return None;
-        }
-        let stem = parent.rsplit_once('.').map_or(parent, |(stem, _)| stem);
-        let folder = stem
-            .strip_suffix("index")
-            .filter(|folder| folder.is_empty() || folder.ends_with('/'))
-            .map_or_else(|| format!("{stem}/"), str::to_owned);
-        let path = self.unused(&folder, id) + ".md";
-        self.by_op.insert(
-            (framework, id),
-            Home {
-                path: path.clone(),
-                anchor: None,
-            },
-        );
+        };
+        let (_, name) = op;
+        let folder = folder_below(parent);
+        let stem = free_stem(name, |stem| {
+            self.taken.insert(format!("{folder}{stem}").to_lowercase())
+        });
+        let path = format!("{folder}{stem}.md");
+        place.insert(Home {
+            path: path.clone(),
+            anchor: None,
+        });
         Some(path)
     }
 
-    /// `prefix` and a form of `name` that is safe in a path or a URL, and new.
-    fn unused(&mut self, prefix: &str, name: &str) -> String {
-        let words = name
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty());
-        let mut stem = words.collect::<Vec<_>>().join("-");
-        stem.truncate(MAX_STEM);
-        let lower = stem.to_lowercase();
-        let is_port = matches!(lower.as_bytes(), [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] if digit.is_ascii_digit());
-        if stem.is_empty() || is_port || RESERVED.contains(&lower.as_str()) {
-            stem.insert_str(0, "op-");
-        }
-        // A suffix made from the name, not a count, keeps a page's address when other ops come and go.
-        let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
-            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-        });
-        let suffixed =
-            (0..).map(|attempt| format!("{prefix}{stem}-{:08x}", hash.wrapping_add(attempt)));
-        let mut candidates = [format!("{prefix}{stem}")].into_iter().chain(suffixed);
-        candidates
-            .find(|candidate| self.taken.insert(candidate.to_lowercase()))
-            .expect("the candidates never end")
+    /// The HTML id for the table of `op` that `directive` makes, if that is the op's own.
+    pub fn anchor(&self, op: OpKey, directive: DirectiveId) -> Option<String> {
+        let anchor = self.by_op.get(&op)?.anchor.as_ref()?;
+        (anchor.owner == directive).then(|| anchor.id.clone())
     }
 
     /// The link to an op's table from the page at `from`.
     pub fn href(&self, op: OpKey, from: &str) -> Option<String> {
         let home = self.by_op.get(&op)?;
-        let shared = from
-            .split_inclusive('/')
-            .zip(home.path.split_inclusive('/'))
-            .take_while(|(a, b)| a == b && a.ends_with('/'));
-        let shared: usize = shared.map(|(folder, _)| folder.len()).sum();
-        let mut href = to_root(&from[shared..]);
-        href.extend(percent_encoding::utf8_percent_encode(
-            &home.path[shared..],
-            UNSAFE_IN_PATH,
-        ));
-        href.extend(home.anchor.iter().flat_map(|(id, _)| ["#", id]));
+        let shared = shared_folders(from, &home.path).len();
+        let mut href = paths::to_root(&from[shared..]);
+        href.extend(utf8_percent_encode(&home.path[shared..], UNSAFE_IN_PATH));
+        if let Some(anchor) = &home.anchor {
+            href.push('#');
+            href.push_str(&anchor.id);
+        }
         Some(href)
     }
 }
 
-const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
-    .add(b' ')
-    .add(b'#')
-    .add(b'?')
-    .add(b'%')
-    .add(b':');
+/// `ops/` for both `ops.md` and `ops/index.md`.
+fn folder_below(chapter: &str) -> String {
+    let stem = without_extension(chapter);
+    match stem.strip_suffix("index") {
+        Some(folder) if folder.is_empty() || folder.ends_with('/') => folder.to_owned(),
+        _ => format!("{stem}/"),
+    }
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}
+
+/// The folders that both paths start with, up to and with the last `/`.
+fn shared_folders<'p>(path: &'p str, other: &str) -> &'p str {
+    let mut length = 0;
+    for (own, theirs) in path.split_inclusive('/').zip(other.split_inclusive('/')) {
+        if own != theirs || !own.ends_with('/') {
+            break;
+        }
+        length += own.len();
+    }
+    &path[..length]
+}
+
+/// The first form of `name` that `take` accepts.
+fn free_stem(name: &str, mut take: impl FnMut(&str) -> bool) -> String {
+    let plain = safe_stem(name);
+    if take(&plain) {
+        return plain;
+    }
+    // A suffix made from the name, not a count, keeps the address when other ops come and go.
+    let mut suffix = fnv1a(name);
+    loop {
+        let stem = format!("{plain}-{suffix:08x}");
+        if take(&stem) {
+            return stem;
+        }
+        suffix = suffix.wrapping_add(1);
+    }
+}
+
+/// A form of `name` that is safe in a path or a URL.
+fn safe_stem(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let mut stem = words.join("-");
+    stem.truncate(MAX_STEM);
+    if stem.is_empty() || is_reserved(&stem.to_lowercase()) {
+        stem.insert_str(0, "op-");
+    }
+    stem
+}
+
+fn is_reserved(stem: &str) -> bool {
+    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
+    let is_windows_port = port.is_some_and(|number| matches!(number.as_bytes(), [b'0'..=b'9']));
+    is_windows_port || RESERVED.contains(&stem)
+}
+
+/// A hash that is the same in every release and on every machine.
+fn fnv1a(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
+}

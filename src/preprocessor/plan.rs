@@ -1,291 +1,172 @@
-//! Resolves a book's directives, gives each op its page, and makes each page's output.
+//! Resolves a book's directives, and gives each op its page.
 
 use std::path::Path;
 
-use mdbook_preprocessor::book::Chapter;
 use rayon::prelude::*;
 
+use super::chapter::Page;
 use super::config::Config;
-use super::pages::Homes;
-use super::paths;
+use super::pages::{DirectiveId, Homes, OpKey};
+use super::project::Project;
 use super::selection::Selection;
 use crate::artifact::Name;
 use crate::catalog::Catalog;
-use crate::diagnostic::Result;
-use crate::directive::{self, Directive, Placement, View};
-use crate::render::{self, Assets, Document, Format, Links};
-use crate::word::Flaw;
+use crate::directive::{Directive, Placement, View};
+use crate::text::same_loosely;
 
-/// A chapter as it reaches us, and the directives in it.
-pub struct Page<'b> {
-    pub path: String,
-    /// The file that it came from, within the source folder.
-    pub source: Option<&'b Path>,
-    pub content: &'b str,
-    directives: Vec<Directive>,
-    pub flaws: Vec<Flaw>,
-}
+/// Resolving a page is quick, so a thread is worth waking only for many.
+const PAGES_PER_TASK: usize = 64;
 
 /// The directives of a book, resolved, and the page that each op has.
 pub struct Plan<'a> {
-    config: &'a Config,
     /// For each page, each directive that resolved.
-    selections: Vec<Vec<Planned<'a>>>,
+    pub by_page: Vec<Vec<Planned<'a>>>,
     pub homes: Homes<'a>,
 }
 
-struct Planned<'a> {
-    directive: Directive,
-    selection: Selection<'a>,
-    /// The ops that it generates pages for, and their paths.
-    generates: Vec<(&'a Name, String)>,
+/// A directive, and what it refers to.
+pub struct Planned<'a> {
+    pub directive: Directive,
+    pub selection: Selection<'a>,
+    pub generates: Vec<NewPage<'a>>,
 }
 
-/// What becomes of one page.
-#[derive(Default)]
-pub struct Output {
-    pub content: Option<String>,
-    pub generated: Vec<Chapter>,
+/// A page that `view=pages` adds to the book.
+pub struct NewPage<'a> {
+    pub op: &'a Name,
+    pub path: String,
 }
 
-impl<'b> Page<'b> {
-    pub fn new(path: String, source: Option<&'b Path>, content: &'b str) -> Self {
-        let mut page = Self {
-            path,
-            source,
-            content,
-            directives: Vec::new(),
-            flaws: Vec::new(),
-        };
-        for found in directive::find(content) {
-            found.map_or_else(
-                |flaw| page.flaws.push(flaw),
-                |directive| page.directives.push(directive),
-            );
-        }
-        page
-    }
-
-    pub fn has_directives(&self) -> bool {
-        !self.directives.is_empty()
-    }
+/// A table that could be its op's own. They sort by the fields in turn, and the first one wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Contender<'a> {
+    page_has_another_name: bool,
+    is_narrowed: bool,
+    /// How many directives the page has, and how many ops the directive.
+    company: usize,
+    place: DirectiveId,
+    /// Which of the directive's ops it is.
+    position: usize,
+    op: OpKey<'a>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(config: &'a Config, catalog: &'a Catalog, pages: &mut [Page]) -> Self {
-        let resolve = |page: &mut Page| {
-            let planned =
-                std::mem::take(&mut page.directives)
-                    .into_iter()
-                    .filter_map(|directive| {
-                        let selection =
-                            Selection::new(catalog, &directive.request, &config.devices)
-                                .map_err(|flaws| page.flaws.extend(flaws))
-                                .ok()?;
-                        Some(Planned {
-                            directive,
-                            selection,
-                            generates: Vec::new(),
-                        })
-                    });
-            planned.collect()
-        };
+    /// Takes the directives out of `pages`, and leaves their problems there.
+    pub fn new(project: &Project, catalog: &'a Catalog, pages: &mut [Page]) -> Self {
+        let by_page = pages
+            .par_iter_mut()
+            .with_min_len(PAGES_PER_TASK)
+            .map(|page| resolve(&project.config, catalog, page))
+            .collect();
         let mut plan = Self {
-            config,
-            selections: pages.par_iter_mut().with_min_len(64).map(resolve).collect(),
+            by_page,
             homes: Homes::default(),
         };
         plan.claim_homes(pages);
-        if plan
-            .selections
-            .iter()
-            .flatten()
-            .any(|planned| planned.selection.view == View::Pages)
-        {
-            pages.iter().for_each(|page| plan.homes.reserve(&page.path));
-        }
-        for (page, selections) in pages.iter().zip(&mut plan.selections) {
-            for Planned {
-                selection,
-                generates,
-                ..
-            } in selections
-                .iter_mut()
-                .filter(|planned| planned.selection.view == View::Pages)
-            {
-                let framework = selection.scope.framework.name.as_str();
-                generates.extend(
-                    selection.ids.iter().filter_map(|&id| {
-                        Some((id, plan.homes.generate(framework, id, &page.path)?))
-                    }),
-                );
-            }
+        if plan.by_page.iter().flatten().any(Planned::wants_pages) {
+            plan.generate_homes(pages);
         }
         plan
     }
 
-    /// Of several tables of one op, its own is the one on a page named after it, else the fullest, else the one with least company.
+    /// Gives each op the best of the tables that the author has for it.
     fn claim_homes(&mut self, pages: &[Page]) {
-        let mut candidates = Vec::new();
-        for (at, (page, selections)) in pages.iter().zip(&self.selections).enumerate() {
-            let stem = Path::new(&page.path)
-                .file_stem()
-                .and_then(|stem| stem.to_str())
-                .unwrap_or_default();
-            for (
-                index,
-                Planned {
-                    directive,
-                    selection,
-                    ..
-                },
-            ) in selections.iter().enumerate()
-            {
-                let request = &directive.request;
-                if selection.view == View::Table
-                    && directive.placement != Placement::Inline
-                    && !request.example
-                {
-                    let narrowed = request.filter.version.is_some()
-                        || request.filter.opset.is_some()
-                        || !request.filter.dtypes.is_empty()
-                        || !request.filter.devices.is_empty();
-                    let rank = |id: &Name| {
-                        (
-                            !crate::text::same_loosely(stem, id),
-                            narrowed,
-                            selections.len() + selection.ids.len(),
-                        )
-                    };
-                    candidates.extend(selection.ids.iter().map(|&id| {
-                        (
-                            rank(id),
-                            (at, index),
-                            (selection.scope.framework.name.as_str(), id.as_str()),
-                        )
-                    }));
+        let mut contenders = Vec::new();
+        for (index, (page, planned)) in pages.iter().zip(&self.by_page).enumerate() {
+            add_contenders(&mut contenders, index, page, planned);
+        }
+        contenders.sort();
+        for Contender { op, place, .. } in contenders {
+            self.homes.claim(op, &pages[place.page].path, place);
+        }
+    }
+
+    /// Gives a new page to each op of a `view=pages` that still has no home.
+    fn generate_homes(&mut self, pages: &[Page]) {
+        for page in pages {
+            self.homes.reserve(&page.path);
+        }
+        for (page, directives) in pages.iter().zip(&mut self.by_page) {
+            for planned in directives.iter_mut().filter(|each| each.wants_pages()) {
+                for &op in &planned.selection.ids {
+                    if let Some(path) = self.homes.generate(planned.key(op), &page.path) {
+                        planned.generates.push(NewPage { op, path });
+                    }
                 }
             }
         }
-        candidates.sort_by_key(|&(rank, place, _)| (rank, place));
-        candidates
-            .into_iter()
-            .for_each(|(_, place, op)| self.homes.claim(op, &pages[place.0].path, place));
-    }
-
-    /// Makes every document, and writes it unless there is no `format`. Problems go to the pages' flaws.
-    pub fn render(&self, pages: &mut [Page], format: Option<Format>) -> Vec<Output> {
-        pages
-            .par_iter_mut()
-            .zip(&self.selections)
-            .enumerate()
-            .map(|(at, (page, selections))| self.render_page(at, page, selections, format))
-            .collect()
-    }
-
-    fn render_page(
-        &self,
-        at: usize,
-        page: &mut Page,
-        selections: &[Planned<'a>],
-        format: Option<Format>,
-    ) -> Output {
-        let mut assets = Assets::default();
-        let (mut replacements, mut generated) = (Vec::new(), Vec::new());
-        for (index, planned) in selections.iter().enumerate() {
-            let Directive {
-                span, placement, ..
-            } = &planned.directive;
-            let text = match placement {
-                Placement::Inline => planned
-                    .selection
-                    .summary_line()
-                    .map(|line| render::inert(&line)),
-                Placement::Block(_) => self
-                    .documents(&planned.selection, &page.path, (at, index))
-                    .map(|documents| write(&documents, format, &mut assets)),
-            };
-            let pages = || {
-                planned
-                    .generates
-                    .par_iter()
-                    .map(|(id, path)| self.generated_page(&planned.selection, id, path, format))
-                    .collect::<Result<Vec<_>>>()
-            };
-            match text.and_then(|text| Ok((text, pages()?))) {
-                Ok((text, pages)) => {
-                    replacements.push((span, placement, text));
-                    generated.extend(pages);
-                }
-                Err(problem) => page.flaws.push(Flaw {
-                    span: span.clone(),
-                    problem,
-                }),
-            }
-        }
-        let content = (!replacements.is_empty())
-            .then(|| directive::splice(page.content, format == Some(Format::Html), replacements));
-        Output { content, generated }
-    }
-
-    fn documents(
-        &self,
-        selection: &Selection<'a>,
-        path: &str,
-        place: (usize, usize),
-    ) -> Result<Vec<Document<'a>>> {
-        let mut documents = self.with_links(selection, path, |links| selection.documents(links))?;
-        for (document, id) in documents.iter_mut().zip(&selection.ids) {
-            let home = self
-                .homes
-                .by_op
-                .get(&(selection.scope.framework.name.as_str(), id.as_str()));
-            document.anchor = home
-                .and_then(|home| home.anchor.as_ref())
-                .filter(|(_, own)| *own == place)
-                .map(|(id, _)| id.clone());
-        }
-        Ok(documents)
-    }
-
-    fn generated_page(
-        &self,
-        selection: &Selection<'a>,
-        id: &'a Name,
-        path: &str,
-        format: Option<Format>,
-    ) -> Result<Chapter> {
-        let document = self.with_links(selection, path, |links| selection.page(id, links))?;
-        let content = format!(
-            "# {}\n\n{}\n",
-            render::inert(id),
-            write(&[document], format, &mut Assets::default())
-        );
-        Ok(Chapter::new(
-            &crate::text::printable(id),
-            content,
-            path,
-            Vec::new(),
-        ))
-    }
-
-    fn with_links<T>(
-        &self,
-        selection: &Selection,
-        path: &str,
-        make: impl FnOnce(&Links) -> T,
-    ) -> T {
-        let op = &|id: &str| self.homes.href((&selection.scope.framework.name, id), path);
-        make(&Links {
-            op,
-            root: &paths::to_root(path),
-            source: self.config.source_url.as_deref(),
-        })
     }
 }
 
-fn write(documents: &[Document], format: Option<Format>, assets: &mut Assets) -> String {
-    format
-        .map(|format| format.write_all(documents, assets))
-        .unwrap_or_default()
+impl<'a> Planned<'a> {
+    /// What tells one of its ops from another framework's of that name.
+    pub fn key<'k>(&self, op: &'k str) -> OpKey<'k>
+    where
+        'a: 'k,
+    {
+        (self.selection.scope.framework.name.as_str(), op)
+    }
+
+    fn wants_pages(&self) -> bool {
+        self.selection.view == View::Pages
+    }
+
+    /// Whether it shows whole tables, and not as an example.
+    fn can_be_home(&self) -> bool {
+        self.selection.view == View::Table
+            && self.directive.placement != Placement::Inline
+            && !self.directive.request.example
+    }
+
+    fn is_narrowed(&self) -> bool {
+        let request = &self.directive.request;
+        request.filter.version.is_some()
+            || request.filter.opset.is_some()
+            || !request.filter.dtypes.is_empty()
+            || !request.filter.devices.is_empty()
+    }
+}
+
+fn resolve<'a>(config: &Config, catalog: &'a Catalog, page: &mut Page) -> Vec<Planned<'a>> {
+    let mut planned = Vec::with_capacity(page.directives.len());
+    for directive in std::mem::take(&mut page.directives) {
+        match Selection::new(catalog, &directive.request, &config.devices) {
+            Ok(selection) => planned.push(Planned {
+                directive,
+                selection,
+                generates: Vec::new(),
+            }),
+            Err(flaws) => page.flaws.extend(flaws),
+        }
+    }
+    planned
+}
+
+fn add_contenders<'a>(
+    contenders: &mut Vec<Contender<'a>>,
+    page_index: usize,
+    page: &Page,
+    directives: &[Planned<'a>],
+) {
+    let page_name = Path::new(&page.path).file_stem().unwrap_or_default();
+    let page_name = page_name.to_string_lossy();
+    for (index, planned) in directives.iter().enumerate() {
+        if !planned.can_be_home() {
+            continue;
+        }
+        let ops = &planned.selection.ids;
+        for (position, &op) in ops.iter().enumerate() {
+            contenders.push(Contender {
+                page_has_another_name: !same_loosely(&page_name, op),
+                is_narrowed: planned.is_narrowed(),
+                company: directives.len() + ops.len(),
+                place: DirectiveId {
+                    page: page_index,
+                    directive: index,
+                },
+                position,
+                op: planned.key(op),
+            });
+        }
+    }
 }

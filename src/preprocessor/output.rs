@@ -1,0 +1,115 @@
+//! Carries out a plan: the new text of each chapter, and the pages generated below it.
+
+use mdbook_preprocessor::book::Chapter;
+use rayon::prelude::*;
+
+use super::chapter::Page;
+use super::config::Config;
+use super::pages::DirectiveId;
+use super::paths;
+use super::plan::{NewPage, Plan, Planned};
+use crate::diagnostic::Result;
+use crate::directive::{self, Placement};
+use crate::render::{self, Assets, Document, Format, Links};
+use crate::text::printable;
+use crate::word::Flaw;
+
+/// What becomes of one chapter.
+pub struct Output {
+    /// `None` if it stays as it is.
+    pub content: Option<String>,
+    pub generated: Vec<Chapter>,
+}
+
+/// Makes the outputs of a plan.
+pub struct PageWriter<'p, 'a> {
+    pub config: &'p Config,
+    pub plan: &'p Plan<'a>,
+    /// With none, every document is still made, for its problems, but none is written.
+    pub format: Option<Format>,
+}
+
+impl<'a> PageWriter<'_, 'a> {
+    /// An output for each page. Problems go to the pages' flaws.
+    pub fn write(&self, pages: &mut [Page]) -> Vec<Output> {
+        let pages = pages.par_iter_mut().enumerate();
+        pages.map(|(index, page)| self.page(index, page)).collect()
+    }
+
+    fn page(&self, page_index: usize, page: &mut Page) -> Output {
+        let mut assets = Assets::default();
+        let mut replacements = Vec::new();
+        let mut generated = Vec::new();
+        for (index, planned) in self.plan.by_page[page_index].iter().enumerate() {
+            let id = DirectiveId {
+                page: page_index,
+                directive: index,
+            };
+            let directive = &planned.directive;
+            let text = self.replacement(planned, id, &page.path, &mut assets);
+            let outcome = text.and_then(|text| {
+                generated.extend(self.generated_pages(planned)?);
+                Ok(text)
+            });
+            match outcome {
+                Ok(text) => replacements.push((&directive.span, &directive.placement, text)),
+                Err(problem) => page.flaws.push(Flaw {
+                    span: directive.span.clone(),
+                    problem,
+                }),
+            }
+        }
+        let is_html = self.format == Some(Format::Html);
+        let is_changed = !replacements.is_empty();
+        let content = is_changed.then(|| directive::splice(page.content, is_html, replacements));
+        Output { content, generated }
+    }
+
+    /// The text that takes a directive's place on the page at `path`.
+    fn replacement(
+        &self,
+        planned: &Planned<'a>,
+        id: DirectiveId,
+        path: &str,
+        assets: &mut Assets,
+    ) -> Result<String> {
+        let selection = &planned.selection;
+        if planned.directive.placement == Placement::Inline {
+            return Ok(render::inert(&selection.summary_line()?));
+        }
+        let mut documents = self.with_links(planned, path, |links| selection.documents(links))?;
+        for (document, op) in documents.iter_mut().zip(&selection.ids) {
+            document.anchor = self.plan.homes.anchor(planned.key(op), id);
+        }
+        Ok(self.text(&documents, assets))
+    }
+
+    fn generated_pages(&self, planned: &Planned<'a>) -> Result<Vec<Chapter>> {
+        let pages = planned.generates.par_iter();
+        pages.map(|page| self.generated(planned, page)).collect()
+    }
+
+    fn generated(&self, planned: &Planned<'a>, page: &NewPage<'a>) -> Result<Chapter> {
+        let NewPage { op, path } = page;
+        let document = self.with_links(planned, path, |links| planned.selection.page(op, links))?;
+        let body = self.text(&[document], &mut Assets::default());
+        let content = format!("# {}\n\n{body}\n", render::inert(op));
+        Ok(Chapter::new(&printable(op), content, path, Vec::new()))
+    }
+
+    /// Calls `make` with the links that work from the page at `path`.
+    fn with_links<T>(&self, planned: &Planned, path: &str, make: impl FnOnce(&Links) -> T) -> T {
+        make(&Links {
+            op: &|op: &str| self.plan.homes.href(planned.key(op), path),
+            root: &paths::to_root(path),
+            source: self.config.source_url.as_deref(),
+        })
+    }
+
+    fn text(&self, documents: &[Document], assets: &mut Assets) -> String {
+        match self.format {
+            Some(format) => format.write_all(documents, assets),
+            None => String::new(),
+        }
+    }
+}
