@@ -4,13 +4,14 @@ use std::path::Path;
 
 use mdbook_preprocessor::book::Chapter;
 
+use super::order::{INDEX, RunOrder, Turn};
 use super::paths;
 use crate::directive::{self, Directive};
 use crate::word::Flaw;
 
 /// A chapter that has been searched for directives.
 pub struct Page<'b> {
-    /// Its place in the book, with forward slashes. Empty for a draft.
+    /// Its place in the finished book, with forward slashes. Empty for a draft.
     pub path: String,
     /// The file that it came from, within the source folder.
     pub source: Option<&'b Path>,
@@ -22,10 +23,9 @@ pub struct Page<'b> {
 
 impl<'b> Page<'b> {
     /// Finds the directives in `chapter`.
-    pub fn new(chapter: &'b Chapter) -> Self {
-        let path = chapter.path.as_deref().unwrap_or(Path::new(""));
+    pub fn new(chapter: &'b Chapter, order: &RunOrder) -> Self {
         let mut page = Self {
-            path: paths::slashed(path),
+            path: final_path(chapter, order),
             source: chapter.source_path.as_deref(),
             content: &chapter.content,
             directives: Vec::new(),
@@ -44,4 +44,16 @@ impl<'b> Page<'b> {
     pub fn has_directives(&self) -> bool {
         !self.directives.is_empty()
     }
+}
+
+/// `index` turns `README.md` into `index.md`, but may not have had its turn yet.
+fn final_path(chapter: &Chapter, order: &RunOrder) -> String {
+    let Some(path) = &chapter.path else {
+        return String::new();
+    };
+    let stem = path.file_stem().unwrap_or_default();
+    if stem.eq_ignore_ascii_case("readme") && order.turn_of(INDEX) != Turn::Never {
+        return paths::slashed(&path.with_file_name("index.md"));
+    }
+    paths::slashed(path)
 }

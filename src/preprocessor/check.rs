@@ -53,7 +53,8 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
         return Err(problem.into());
     }
     let chapters = summary::read_chapters(&project)?;
-    let mut pages: Vec<Page> = chapters.iter().map(Page::new).collect();
+    let searched = chapters.iter().map(|each| Page::new(each, &project.order));
+    let mut pages: Vec<Page> = searched.collect();
 
     // The steps of `expand::build`, in its order.
     let mut errors = locate::unseen_includes(&project, &pages);

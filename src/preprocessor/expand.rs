@@ -14,11 +14,12 @@ use crate::render::Format;
 pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Result<(), Report> {
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
+    let searched = chapters.iter().map(|each| Page::new(each, &project.order));
     // Finding the first directive is quick, and the rest can be found while the artifacts load.
-    let needs_artifacts = chapters.iter().any(|each| Page::new(each).has_directives());
+    let needs_artifacts = searched.clone().any(|page| page.has_directives());
     let (catalog, mut pages): (_, Vec<Page>) = rayon::join(
         || needs_artifacts.then(|| data::artifacts_of_book(project)),
-        || chapters.iter().map(|each| Page::new(each)).collect(),
+        || searched.collect(),
     );
 
     let mut problems = locate::unseen_includes(project, &pages);

@@ -44,6 +44,15 @@ impl Expanded {
         expanded
     }
 
+    /// A chapter that `links` has not been through.
+    pub fn verbatim(path: &Path, text: String) -> Self {
+        Self {
+            text: text.clone(),
+            files: vec![(path.to_owned(), text)],
+            runs: vec![(0, 0, 0)],
+        }
+    }
+
     /// Whether a byte of `text` came from another file than the chapter.
     pub fn is_included(&self, offset: usize) -> bool {
         self.origin(offset).0 != 0

@@ -21,12 +21,8 @@ pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
         .map_err(|error| Diagnostic::io("parse", &path, &error))?;
     let unchanged = document.to_string();
 
-    add_to_list(
-        &mut document,
-        &["preprocessor", project.table_name()],
-        "after",
-        "links",
-    )?;
+    let ours = ["preprocessor", project.table_name()];
+    add_to_list(&mut document, &ours, "after", "links")?;
     if project.mdbook.preprocessor.contains_key("gettext") {
         add_to_list(
             &mut document,

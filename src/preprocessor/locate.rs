@@ -7,10 +7,12 @@ use indexmap::IndexSet;
 
 use super::chapter::Page;
 use super::includes::Expanded;
+use super::order::{LINKS, Turn};
 use super::project::Project;
+use super::summary;
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
+use crate::directive;
 use crate::word::Flaw;
-use crate::{directive, files};
 
 /// Each problem holds a copy of its line, which may be a whole file.
 const MAX_PER_LINE: usize = 20;
@@ -37,25 +39,36 @@ pub fn problems(project: &Project, pages: Vec<Page>) -> Vec<Diagnostic> {
 
 /// For each page, a directive in a file that `links` will include only after we have run.
 pub fn unseen_includes(project: &Project, pages: &[Page]) -> Vec<Diagnostic> {
-    if project.is_after_links() {
+    let turn = project.order.turn_of(LINKS);
+    if matches!(turn, Turn::BeforeUs | Turn::Never) {
         return Vec::new();
     }
-    let pages = pages.iter();
-    pages
-        .filter_map(|page| unseen_include(project, page))
-        .collect()
+    let mut problems = IndexSet::new();
+    for page in pages.iter().filter(|page| page.content.contains("include")) {
+        if turn == Turn::AfterUs || lacks_directives(project, page) {
+            problems.extend(unseen_include(project, page));
+        }
+    }
+    problems.into_iter().collect()
+}
+
+/// Whether fewer directives reached us than the chapter has with its included files.
+fn lacks_directives(project: &Project, page: &Page) -> bool {
+    Original::read(project, page).is_some_and(|file| file.received_spans.len() < file.spans.len())
 }
 
 fn unseen_include(project: &Project, page: &Page) -> Option<Diagnostic> {
-    let Original {
-        expanded, spans, ..
-    } = Original::read(project, page)?;
-    let mut spans = spans.into_iter();
+    let path = project.source_folder().join(&page.path);
+    let expanded = Expanded::new(&path, page.content.to_owned());
+    let mut spans = directive_spans(&expanded.text).into_iter();
     let included = spans.find(|span| expanded.is_included(span.start))?;
     let message = "this directive is in an included file, \
         but mdBook includes files only after this preprocessor has run";
-    let help = "add `after = [\"links\"]` under `[preprocessor.kernel-support]` in book.toml, \
-        or run `mdbook-kernel-support install`";
+    let help = format!(
+        "add `after = [\"links\"]` under `[preprocessor.{}]` in book.toml, \
+        or run `mdbook-kernel-support install`",
+        project.table_name()
+    );
     let problem = Diagnostic::error(message).at(expanded.locate(included));
     Some(problem.help(help))
 }
@@ -98,8 +111,7 @@ struct Original<'b> {
 
 impl<'b> Original<'b> {
     fn read(project: &Project, page: &Page<'b>) -> Option<Self> {
-        let path = project.source_folder().join(page.source?);
-        let expanded = Expanded::new(&path, files::read(&path).ok()?);
+        let expanded = summary::read_chapter(project, page.source?).ok()?;
         Some(Self {
             spans: directive_spans(&expanded.text),
             expanded,

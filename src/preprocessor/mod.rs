@@ -12,6 +12,7 @@ pub mod install;
 mod library;
 mod locate;
 mod names;
+mod order;
 mod output;
 mod overrides;
 mod pages;

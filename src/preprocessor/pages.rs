@@ -8,7 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::paths;
 
 /// File names that mdBook or Windows reserve, in lower case.
-const RESERVED: [&str; 8] = ["index", "print", "toc", "404", "con", "prn", "aux", "nul"];
+const RESERVED: [&str; 9] = [
+    "index", "readme", "print", "toc", "404", "con", "prn", "aux", "nul",
+];
 const MAX_STEM: usize = 100;
 const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'?').add(b'%').add(b':');
 

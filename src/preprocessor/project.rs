@@ -7,6 +7,7 @@ use serde_path_to_error::Segment;
 
 use super::book_toml::{BOOK_TOML, BookToml, NAME};
 use super::config::Config;
+use super::order::RunOrder;
 use super::overrides::Override;
 use super::paths;
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
@@ -20,6 +21,7 @@ pub struct Project {
     pub mdbook: BookToml,
     /// Our settings.
     pub config: Config,
+    pub order: RunOrder,
     overrides: Vec<Override>,
 }
 
@@ -57,6 +59,7 @@ impl Project {
     fn new(root: PathBuf, mdbook: BookToml, overrides: Vec<Override>) -> Result<Self, Report> {
         let mut project = Self {
             root,
+            order: RunOrder::of(&mdbook)?,
             mdbook,
             config: Config::default(),
             overrides,
@@ -89,15 +92,6 @@ impl Project {
     /// The name that our table has, or would have.
     pub fn table_name(&self) -> &str {
         self.mdbook.our_name().unwrap_or(NAME)
-    }
-
-    /// Whether included files are in the chapters by the time that we see them.
-    pub fn is_after_links(&self) -> bool {
-        let (tables, name) = (&self.mdbook.preprocessor, self.table_name());
-        let ours = tables.get(name).map(|table| &table.after);
-        let theirs = tables.get("links").map(|table| &table.before);
-        ours.is_some_and(|after| after.iter().any(|each| each == "links"))
-            || theirs.is_some_and(|before| before.iter().any(|each| each == name))
     }
 
     /// The folder of the chapters.

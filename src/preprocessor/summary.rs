@@ -6,13 +6,15 @@ use mdbook_preprocessor::book::Chapter;
 use mdbook_summary::{Link, SummaryItem, parse_summary};
 
 use super::includes::Expanded;
+use super::order::{LINKS, Turn};
 use super::project::Project;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 
-/// Each chapter in `SUMMARY.md`, in order and without sub-items.
+/// Each chapter in `SUMMARY.md`, in order, less drafts and without sub-items.
 pub fn read_chapters(project: &Project) -> Result<Vec<Chapter>> {
-    let path = project.source_folder().join("SUMMARY.md");
+    let folder = project.source_folder();
+    let path = folder.join("SUMMARY.md");
     let summary = parse_summary(&files::read(&path)?)
         .map_err(|error| Diagnostic::io("parse", &path, &format!("{error:#}")))?;
     let mut links = Vec::new();
@@ -22,14 +24,27 @@ pub fn read_chapters(project: &Project) -> Result<Vec<Chapter>> {
 
     let mut chapters = Vec::new();
     for link in links {
-        // A draft has no location.
-        if let Some(location) = &link.location
-            && let Some(content) = read_content(project, location)?
-        {
-            chapters.push(Chapter::new(&link.name, content, location, Vec::new()));
+        let Some(location) = &link.location else {
+            continue;
+        };
+        // mdBook would create it, with only a title.
+        if project.mdbook.build.create_missing && !folder.join(location).exists() {
+            continue;
         }
+        let content = read_chapter(project, location)?.text;
+        chapters.push(Chapter::new(&link.name, content, location, Vec::new()));
     }
     Ok(chapters)
+}
+
+/// The chapter at `location` in the source folder, with its included files if we get to see those.
+pub fn read_chapter(project: &Project, location: &Path) -> Result<Expanded> {
+    let path = project.source_folder().join(location);
+    let text = files::read(&path)?;
+    Ok(match project.order.turn_of(LINKS) {
+        Turn::BeforeUs | Turn::Unknown => Expanded::new(&path, text),
+        Turn::AfterUs | Turn::Never => Expanded::verbatim(&path, text),
+    })
 }
 
 fn collect<'s>(items: &'s [SummaryItem], links: &mut Vec<&'s Link>) {
@@ -39,13 +54,4 @@ fn collect<'s>(items: &'s [SummaryItem], links: &mut Vec<&'s Link>) {
             collect(&link.nested_items, links);
         }
     }
-}
-
-/// `None` for a missing chapter that mdBook would create, with only a title.
-fn read_content(project: &Project, location: &Path) -> Result<Option<String>> {
-    let path = project.source_folder().join(location);
-    if project.mdbook.build.create_missing && !path.exists() {
-        return Ok(None);
-    }
-    Ok(Some(Expanded::new(&path, files::read(&path)?).text))
 }

@@ -18,6 +18,7 @@ mod install;
 mod manual;
 mod names;
 mod notes;
+mod order;
 mod pages;
 mod scan;
 mod settings;
