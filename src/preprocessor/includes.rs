@@ -1,146 +1,176 @@
-//! Follows `{{#include}}` as mdBook's `links` does, but remembers the file that each byte came from.
+//! Follows `{{#include}}` as mdBook's `links` does, but remembers where each byte came from.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::excerpt::{self, Snippet};
 use super::paths;
 use crate::diagnostic::{Location, SourceFile};
 use crate::files;
 
-/// mdBook's own limit.
+/// mdBook's own limit. It drops a link that is deeper.
 const MAX_DEPTH: usize = 10;
 /// Files that include each other can grow without bound, within that depth too.
 const MAX_BYTES: usize = 64 << 20;
 const MAX_INCLUDES: usize = 10_000;
 
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\\{\{#.*\}\}|\{\{\s*#(?:rustdoc_)?include\s+([^}\s]+)[^}]*\}\}")
+/// An escaped link, or a link with its kind and its argument.
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\\\{\{#.*\}\}|\{\{\s*#(?<kind>[a-zA-Z0-9_]+)\s+(?<argument>[^}]+)\}\}")
         .expect("the pattern is valid")
 });
-static ANCHOR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"ANCHOR(_END)?:\s*([\w-]+)").expect("the pattern is valid"));
 
 /// A chapter with its included files in place.
-#[derive(Default)]
 pub struct Expanded {
     pub text: String,
-    /// The chapter first, then each file that it includes.
-    pub files: Vec<(PathBuf, String)>,
-    /// Where each run of `text` starts, in `text` and in which of the files.
-    runs: Vec<(usize, usize, usize)>,
+    chapter: Rc<TextFile>,
+    /// In the order of `text`.
+    runs: Vec<Run>,
+    includes: usize,
+}
+
+/// A file that text was copied from.
+struct TextFile {
+    path: PathBuf,
+    text: String,
+}
+
+/// A stretch of the text that was copied from one place.
+struct Run {
+    /// Where it starts in the expanded text.
+    start: usize,
+    file: Rc<TextFile>,
+    /// Where it starts in `file`.
+    offset: usize,
+}
+
+/// What takes the place of a link to a file.
+struct Inclusion {
+    file: Rc<TextFile>,
+    snippets: Vec<Snippet>,
 }
 
 impl Expanded {
+    /// The chapter at `path`, whose text is `text`, as `links` leaves it.
     pub fn new(path: &Path, text: String) -> Self {
-        let whole = 0..text.len();
-        let mut expanded = Self {
-            files: vec![(path.to_owned(), text)],
-            ..Self::default()
-        };
-        expanded.add(0, whole, 0);
+        let mut expanded = Self::empty(path, text);
+        let chapter = Rc::clone(&expanded.chapter);
+        expanded.expand(&chapter, 0..chapter.text.len(), 0);
         expanded
     }
 
     /// A chapter that `links` has not been through.
     pub fn verbatim(path: &Path, text: String) -> Self {
+        let mut expanded = Self::empty(path, text);
+        let chapter = Rc::clone(&expanded.chapter);
+        expanded.copy(&chapter, 0..chapter.text.len());
+        expanded
+    }
+
+    fn empty(path: &Path, text: String) -> Self {
+        let path = path.to_owned();
         Self {
-            text: text.clone(),
-            files: vec![(path.to_owned(), text)],
-            runs: vec![(0, 0, 0)],
+            text: String::new(),
+            chapter: Rc::new(TextFile { path, text }),
+            runs: Vec::new(),
+            includes: 0,
         }
     }
 
-    /// Whether a byte of `text` came from another file than the chapter.
+    /// Whether a byte of `text` came from an included file.
     pub fn is_included(&self, offset: usize) -> bool {
-        self.origin(offset).0 != 0
+        !Rc::ptr_eq(&self.run_at(offset).file, &self.chapter)
     }
 
     /// Where a span of `text` was written.
     pub fn locate(&self, span: Range<usize>) -> Location {
-        let (file, start) = self.origin(span.start);
-        let (path, text) = &self.files[file];
-        let path = &paths::shown(path);
-        SourceFile { path, text }.locate(start..start + span.len())
+        let run = self.run_at(span.start);
+        let start = run.offset + (span.start - run.start);
+        let file = SourceFile {
+            path: &paths::shown(&run.file.path),
+            text: &run.file.text,
+        };
+        file.locate(start..start + span.len())
     }
 
-    /// The index of the file that a byte of `text` came from, and its offset there.
-    pub fn origin(&self, offset: usize) -> (usize, usize) {
-        let (start, file, from) = self.runs[self
-            .runs
-            .partition_point(|run| run.0 <= offset)
-            .saturating_sub(1)];
-        (file, from + offset - start)
+    fn run_at(&self, offset: usize) -> &Run {
+        let started = self.runs.partition_point(|run| run.start <= offset);
+        &self.runs[started.saturating_sub(1)]
     }
 
-    fn add(&mut self, file: usize, range: Range<usize>, depth: usize) {
-        let text = &self.files[file].1[range.clone()];
-        let found = text.contains("include").then(|| {
-            INCLUDE.captures_iter(text).filter_map(|found| {
-                Some((found.get(0)?.range(), found.get(1)?.as_str().to_owned()))
-            })
-        });
-        let includes: Vec<(Range<usize>, String)> = found
-            .into_iter()
-            .flatten()
-            .filter(|_| depth < MAX_DEPTH)
-            .collect();
+    /// Appends a range of `file`, with its links followed.
+    fn expand(&mut self, file: &Rc<TextFile>, range: Range<usize>, depth: usize) {
+        let text = &file.text[range.clone()];
+        // Most books then never compile the pattern.
+        if !text.contains("{{") {
+            return self.copy(file, range);
+        }
         let mut copied = range.start;
-        for (span, target) in includes {
-            let (name, selector) = target.split_once(':').unwrap_or((&target, ""));
-            let path = self.files[file].0.with_file_name("").join(name);
-            let within_limits = self.text.len() < MAX_BYTES && self.files.len() < MAX_INCLUDES;
-            // mdBook leaves an include that it cannot read as it stands.
-            let Some(included) = within_limits
-                .then(|| files::read_verbatim(&path).ok())
-                .flatten()
-            else {
-                continue;
+        for link in LINK.captures_iter(text) {
+            let whole = link.get_match();
+            let (start, end) = (range.start + whole.start(), range.start + whole.end());
+            self.copy(file, copied..start);
+            copied = match link.name("kind").map(|kind| kind.as_str()) {
+                // An escaped link loses its backslash.
+                None => start + 1,
+                Some("title") => end,
+                Some(kind) => match self.open(file, kind, &link["argument"]) {
+                    Some(inclusion) => {
+                        self.insert(inclusion, depth + 1);
+                        end
+                    }
+                    // mdBook leaves a link that it cannot follow as it stands.
+                    None => start,
+                },
             };
-            self.copy(file, copied..range.start + span.start);
-            copied = range.start + span.end;
-            let parts = selected(&included, selector);
-            self.files.push((path, included));
-            let inner = self.files.len() - 1;
-            parts
-                .into_iter()
-                .for_each(|part| self.add(inner, part, depth + 1));
         }
         self.copy(file, copied..range.end);
     }
 
-    fn copy(&mut self, file: usize, range: Range<usize>) {
-        self.runs.push((self.text.len(), file, range.start));
-        self.text.push_str(&self.files[file].1[range]);
-    }
-}
-
-/// The lines that `3`, `3:10`, `:10`, `3:` or an anchor's name select, less the last one's line end.
-fn selected(text: &str, selector: &str) -> Vec<Range<usize>> {
-    let lines = text.split_inclusive('\n').scan(0, |start, line| {
-        Some(std::mem::replace(start, *start + line.len())..*start)
-    });
-    let (first, last) = selector.split_once(':').unwrap_or((selector, selector));
-    let mut lines: Vec<Range<usize>> = if first.is_empty() || first.parse::<usize>().is_ok() {
-        lines
-            .take(last.parse().unwrap_or(usize::MAX))
-            .skip(first.parse::<usize>().unwrap_or(1).saturating_sub(1))
-            .collect()
-    } else {
-        let anchor = |line: &Range<usize>| {
-            ANCHOR
-                .captures(&text[line.clone()])
-                .map(|found| (found.get(1).is_some(), &found[2] == first))
+    /// Reads the file that a link in `from` names.
+    fn open(&mut self, from: &TextFile, kind: &str, argument: &str) -> Option<Inclusion> {
+        if self.text.len() >= MAX_BYTES || self.includes >= MAX_INCLUDES {
+            return None;
+        }
+        let select: fn(&str, &str) -> Vec<Snippet> = match kind {
+            "include" => excerpt::include,
+            "rustdoc_include" => excerpt::rustdoc_include,
+            "playground" | "playpen" => |text, _| excerpt::playground(text),
+            _ => return None,
         };
-        let inside = lines
-            .skip_while(|line| anchor(line) != Some((false, true)))
-            .take_while(|line| anchor(line) != Some((true, true)));
-        inside.filter(|line| anchor(line).is_none()).collect()
-    };
-    if let Some(last) = lines.last_mut() {
-        last.end = last.start + text[last.clone()].trim_end_matches(['\r', '\n']).len();
+        let target = argument.split_whitespace().next()?;
+        let (name, selector) = target.split_once(':').unwrap_or((target, ""));
+        let path = from.path.with_file_name("").join(name);
+        let text = files::read_verbatim(&path).ok()?;
+        self.includes += 1;
+        Some(Inclusion {
+            snippets: select(&text, selector),
+            file: Rc::new(TextFile { path, text }),
+        })
     }
-    lines
+
+    fn insert(&mut self, inclusion: Inclusion, depth: usize) {
+        if depth > MAX_DEPTH {
+            return;
+        }
+        for snippet in inclusion.snippets {
+            match snippet {
+                Snippet::Copied(range) => self.expand(&inclusion.file, range, depth),
+                Snippet::Added(text) => self.text.push_str(text),
+            }
+        }
+    }
+
+    fn copy(&mut self, file: &Rc<TextFile>, range: Range<usize>) {
+        self.runs.push(Run {
+            start: self.text.len(),
+            file: Rc::clone(file),
+            offset: range.start,
+        });
+        self.text.push_str(&file.text[range]);
+    }
 }

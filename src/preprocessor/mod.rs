@@ -5,6 +5,7 @@ mod chapter;
 pub mod check;
 mod config;
 pub mod data;
+mod excerpt;
 mod expand;
 mod findings;
 mod includes;

@@ -15,7 +15,8 @@ use crate::files;
 pub fn read_chapters(project: &Project) -> Result<Vec<Chapter>> {
     let folder = project.source_folder();
     let path = folder.join("SUMMARY.md");
-    let summary = parse_summary(&files::read(&path)?)
+    // mdBook strips a byte order mark from chapters, but not from the summary.
+    let summary = parse_summary(&files::read_verbatim(&path)?)
         .map_err(|error| Diagnostic::io("parse", &path, &format!("{error:#}")))?;
     let mut links = Vec::new();
     collect(&summary.prefix_chapters, &mut links);
