@@ -58,7 +58,14 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
 
     // The steps of `expand::build`, in its order.
     let mut errors = locate::unseen_includes(&project, &pages);
-    let mut catalog = data::artifacts_of_book(&project)?;
+    let mut catalog = match data::artifacts_of_book(&project) {
+        Ok(catalog) => catalog,
+        Err(report) => {
+            errors.extend(report.0);
+            errors.extend(locate::problems(&project, pages));
+            return Err(Report(errors));
+        }
+    };
     errors.extend(data::annotate(&project, &mut catalog).0);
     let plan = Plan::new(&project, &catalog, &mut pages);
     let writer = PageWriter {

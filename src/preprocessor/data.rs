@@ -119,6 +119,15 @@ pub fn releases(files: &[NamedFile]) -> Result<Vec<ArtifactFile>, Report> {
     Ok(releases)
 }
 
+/// Whether the notes or the settings could be wrong about the artifacts, with no directive at all.
+/// A book that is still waiting for its artifacts has nothing to check them against.
+pub fn has_settings_to_check(project: &Project) -> bool {
+    let config = &project.config;
+    let names_things =
+        config.notes.is_some() || !config.devices.is_empty() || !config.versions.is_empty();
+    names_things && artifact_files(project).is_ok()
+}
+
 /// Attaches the notes, and checks the settings that name things in the artifacts.
 pub fn annotate(project: &Project, catalog: &mut Catalog) -> Report {
     let mut report = Report::default();

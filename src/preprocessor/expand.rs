@@ -16,7 +16,8 @@ pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Resul
     collect(items, &mut chapters);
     let searched = chapters.iter().map(|each| Page::new(each, &project.order));
     // Finding the first directive is quick, and the rest can be found while the artifacts load.
-    let needs_artifacts = searched.clone().any(|page| page.has_directives());
+    let needs_artifacts =
+        searched.clone().any(|page| page.has_directives()) || data::has_settings_to_check(project);
     let (catalog, mut pages): (_, Vec<Page>) = rayon::join(
         || needs_artifacts.then(|| data::artifacts_of_book(project)),
         || searched.collect(),

@@ -109,3 +109,89 @@ fn it_cannot_run_without_a_book_or_an_artifact() {
         "`kernel-support.json` is empty",
     );
 }
+
+#[test]
+fn verbose_lists_every_case_of_a_finding() {
+    let names = ["A", "B", "C", "D", "E"];
+    let ops = names.map(|name| op(name, json!([{ "device": "CPU" }])));
+    let book = Folder::book("").file("kernel-support.json", artifact("1", json!(ops)));
+    let brief = book.sh("check").stderr;
+    assert_has(&brief, " = C\n = and 2 more; `--verbose` lists all\n");
+    for line in [
+        "check --verbose",
+        "check -v",
+        "check --deny undocumented-op",
+    ] {
+        assert_has(&book.sh(line).stderr, " = A\n = B\n = C\n = D\n = E\n\n");
+    }
+    book.sh("check --verbose").ok();
+}
+
+#[test]
+fn a_wrong_note_or_device_fails_the_build_too_without_any_directive() {
+    let book = Folder::book("").file("notes.toml", "[[note]]\nop = 'Ad'\ntext = 'x'");
+    let book = book.config("notes = 'notes.toml'");
+    assert_has(&book.errors(), "--> notes.toml:2");
+    assert_has(&book.config("devices = 'TPU'").errors(), "`TPU`");
+}
+
+#[test]
+fn a_book_without_directives_builds_before_its_artifact_exists() {
+    let book = Folder::book("").config("artifacts = 'later.json'\nnotes = 'later.toml'");
+    book.build(Series::V05);
+}
+
+#[test]
+fn a_broken_artifact_hides_no_other_problem() {
+    let book = Folder::book("<<#kernel-support Add>>\n\n<<#kernel-support Add\n");
+    let errors = book.file("kernel-support.json", "").errors();
+    assert_has(&errors, "is empty");
+    assert_has(&errors, "never closed");
+}
+
+#[test]
+fn it_sees_in_a_chapter_just_what_links_puts_there() {
+    const WRONG: &str = "<<#kernel-support Nothing>>";
+    let anchors = "ANCHOR: a\nfine\nANCHOR_END: a\nWRONG\nANCHOR: a\nWRONG\nANCHOR: b\n\nWRONG";
+    let cases = [
+        ("{{#include p.md:0}}", "WRONG\nfine", false),
+        ("{{#include p.md:2:}}", "WRONG\nfine", true),
+        ("{{#include p.md::1}}", "fine\nWRONG", true),
+        ("{{#include p.md:1:1:x}}", "fine\nWRONG", true),
+        ("{{#include p.md:a}}", anchors, true),
+        ("{{#include p.md:b}}", anchors, false),
+        ("{{#include p.md:2:}}", "\n{{#include\nq.md}}", false),
+        ("{{#rustdoc_include p.md:1}}", "fine\nWRONG", false),
+        ("```\n{{#rustdoc_include p.md:1}}\n```", "a\nWRONG", true),
+        ("{{#playground p.md}}", "WRONG", true),
+        ("{{#playground p.md}}", "```\nWRONG", false),
+        ("\\{{#include p.md}}", "WRONG", true),
+        ("{{#include gone.md}}", "", true),
+        ("{{#title Ops}}<<#kernel-support *>>", "", true),
+        ("{{#include p.md}}", "{{#include p.md}}", true),
+    ];
+    for (chapter, part, passes) in cases {
+        let book = Folder::book(chapter)
+            .file("src/p.md", part.replace("WRONG", WRONG))
+            .file("src/q.md", WRONG);
+        for series in BOTH {
+            assert_eq!(book.try_build(series).is_ok(), passes, "{chapter}");
+        }
+        assert_eq!(book.sh("check").code == 0, passes, "{chapter}");
+    }
+}
+
+#[test]
+fn it_finds_chapters_where_the_build_does() {
+    let summary = "[Pre](pre.md)\n\n- [Draft]()\n  - [New](new.md)\n  - [R](ops/README.md)";
+    let book = Folder::book("")
+        .file("docs/text/SUMMARY.md", summary)
+        .file("docs/text/pre.md", "<<#kernel-support First>>")
+        .file("docs/text/ops/README.md", "{{#include ../../part.md}}")
+        .file("docs/part.md", "<<#kernel-support Second>>")
+        .config("after = ['links']\n[book]\nsrc = 'docs/text'");
+    assert_eq!(book.sh("check").code, 1);
+    let errors = book.errors();
+    assert_has(&errors, "--> docs/text/pre.md:1:19");
+    assert_has(&errors, "--> docs/part.md:1:19");
+}
