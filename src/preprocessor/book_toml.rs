@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use mdbook_preprocessor::config::Config as MdBookConfig;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 /// The name of the file.
 pub const BOOK_TOML: &str = "book.toml";
@@ -21,6 +21,7 @@ pub struct BookToml {
     pub book: BookTable,
     pub build: BuildTable,
     pub preprocessor: BTreeMap<String, PreprocessorTable>,
+    pub output: OutputTables,
 }
 
 /// `[book]`.
@@ -51,6 +52,23 @@ pub struct PreprocessorTable {
     pub other_keys: toml::Table,
 }
 
+/// The renderers' tables.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a table")]
+pub struct OutputTables {
+    #[serde(deserialize_with = "HtmlTable::or_default")]
+    pub html: HtmlTable,
+}
+
+/// `[output.html]`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct HtmlTable {
+    /// From each old path to its new address.
+    pub redirect: BTreeMap<String, String>,
+    pub input_404: Option<String>,
+}
+
 impl BookToml {
     /// The configuration of a program that drives mdBook from Rust.
     pub fn from_mdbook(config: &MdBookConfig) -> anyhow::Result<Self> {
@@ -65,6 +83,9 @@ impl BookToml {
                 extra_watch_dirs: config.build.extra_watch_dirs.clone(),
             },
             preprocessor: config.preprocessors()?,
+            output: OutputTables {
+                html: config.get("output.html").ok().flatten().unwrap_or_default(),
+            },
         })
     }
 
@@ -86,6 +107,14 @@ impl PreprocessorTable {
     fn runs_this_program(&self) -> bool {
         let mut words = self.command.split([' ', '\'', '"']);
         words.any(|word| word.trim_end_matches(".exe").ends_with(PROGRAM))
+    }
+}
+
+impl HtmlTable {
+    /// mdBook carries on with the defaults if this table is wrong.
+    fn or_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let table = toml::Value::deserialize(deserializer)?;
+        Ok(table.try_into().unwrap_or_default())
     }
 }
 

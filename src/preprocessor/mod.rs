@@ -21,6 +21,7 @@ mod paths;
 mod plan;
 mod project;
 mod selection;
+mod site;
 mod summary;
 pub mod wire;
 

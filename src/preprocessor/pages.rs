@@ -1,11 +1,13 @@
 //! Which page is each op's own, and the paths of the pages that are generated for the rest.
 
 use std::collections::hash_map;
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths;
+use super::site::Site;
 
 /// File names that mdBook or Windows reserve, in lower case.
 const RESERVED: [&str; 9] = [
@@ -44,16 +46,9 @@ pub struct Homes<'a> {
     pub by_op: FxHashMap<OpKey<'a>, Home>,
     /// In lower case. `print.html` holds every page, so they must differ across the book.
     anchor_ids: FxHashSet<String>,
-    /// Paths less their extension, in lower case so that they differ on any disk.
-    taken: FxHashSet<String>,
 }
 
 impl<'a> Homes<'a> {
-    /// Keeps generated pages away from a chapter's path.
-    pub fn reserve(&mut self, path: &str) {
-        self.taken.insert(without_extension(path).to_lowercase());
-    }
-
     /// Makes a table on an author's page the op's own, unless it has one.
     pub fn claim(&mut self, op: OpKey<'a>, path: &str, owner: DirectiveId) {
         let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {
@@ -69,14 +64,14 @@ impl<'a> Homes<'a> {
     }
 
     /// The path of a new page below the chapter at `parent`, unless the op has a home.
-    pub fn generate(&mut self, op: OpKey<'a>, parent: &str) -> Option<String> {
+    pub fn generate(&mut self, op: OpKey<'a>, parent: &str, site: &mut Site) -> Option<String> {
         let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {
             return None;
         };
         let (_, name) = op;
-        let folder = folder_below(parent);
+        let folder = folder_below(parent, site);
         let stem = free_stem(name, |stem| {
-            self.taken.insert(format!("{folder}{stem}").to_lowercase())
+            site.take(Path::new(&format!("{folder}{stem}.html")))
         });
         let path = format!("{folder}{stem}.md");
         place.insert(Home {
@@ -106,17 +101,19 @@ impl<'a> Homes<'a> {
     }
 }
 
-/// `ops/` for both `ops.md` and `ops/index.md`.
-fn folder_below(chapter: &str) -> String {
-    let stem = without_extension(chapter);
-    match stem.strip_suffix("index") {
-        Some(folder) if folder.is_empty() || folder.ends_with('/') => folder.to_owned(),
-        _ => format!("{stem}/"),
+/// `ops/` for both `ops.md` and `ops/index.md`, unless a file has that name.
+fn folder_below(chapter: &str, site: &Site) -> String {
+    let stem = chapter.rsplit_once('.').map_or(chapter, |(stem, _)| stem);
+    if let Some(folder) = stem.strip_suffix("index")
+        && (folder.is_empty() || folder.ends_with('/'))
+    {
+        return folder.to_owned();
     }
-}
-
-fn without_extension(path: &str) -> &str {
-    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+    let mut folder = stem.to_owned();
+    while site.has_file(Path::new(&folder)) {
+        folder.push_str("-pages");
+    }
+    folder + "/"
 }
 
 /// The folders that both paths start with, up to and with the last `/`.

@@ -9,6 +9,7 @@ use super::config::Config;
 use super::pages::{DirectiveId, Homes, OpKey};
 use super::project::Project;
 use super::selection::Selection;
+use super::site::Site;
 use crate::artifact::Name;
 use crate::catalog::Catalog;
 use crate::directive::{Directive, Placement, View};
@@ -64,7 +65,7 @@ impl<'a> Plan<'a> {
         };
         plan.claim_homes(pages);
         if plan.by_page.iter().flatten().any(Planned::wants_pages) {
-            plan.generate_homes(pages);
+            plan.generate_homes(project, pages);
         }
         plan
     }
@@ -82,14 +83,13 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives a new page to each op of a `view=pages` that still has no home.
-    fn generate_homes(&mut self, pages: &[Page]) {
-        for page in pages {
-            self.homes.reserve(&page.path);
-        }
+    fn generate_homes(&mut self, project: &Project, pages: &[Page]) {
+        let mut site = Site::new(project, pages.iter().map(|page| page.path.as_str()));
         for (page, directives) in pages.iter().zip(&mut self.by_page) {
             for planned in directives.iter_mut().filter(|each| each.wants_pages()) {
                 for &op in &planned.selection.ids {
-                    if let Some(path) = self.homes.generate(planned.key(op), &page.path) {
+                    let path = self.homes.generate(planned.key(op), &page.path, &mut site);
+                    if let Some(path) = path {
                         planned.generates.push(NewPage { op, path });
                     }
                 }

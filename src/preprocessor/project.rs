@@ -99,6 +99,11 @@ impl Project {
         self.root.join(&self.mdbook.book.src)
     }
 
+    /// The folder that mdBook writes to.
+    pub fn build_folder(&self) -> PathBuf {
+        self.root.join(&self.mdbook.build.build_dir)
+    }
+
     /// A file of the book, as a path that works from the current folder.
     pub fn shown(&self, path: impl AsRef<Path>) -> String {
         paths::shown(&self.root.join(path))

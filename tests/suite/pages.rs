@@ -4,6 +4,8 @@ use serde_json::json;
 
 use crate::harness::*;
 
+const PAGES: &str = "<<#kernel-support * view=pages>>";
+
 fn book_of(names: &[&str], chapter: &str) -> Folder {
     let ops: Vec<_> = names
         .iter()
@@ -18,11 +20,15 @@ fn an_op_gets_a_page_unless_the_author_has_one() {
         let book = book_of(&["Add", "Mul", "Sub"], "")
             .file(
                 "src/SUMMARY.md",
-                "- [Tour](a.md)\n- [All](deep/er/all.md)\n  - [Mine](deep/er/all/mul.md)\n- [Add](<my ops/add.md>)",
+                "- [Tour](a.md)\n- [All](deep/er/all.md)\n  - [Mine](deep/er/all/mul.md)\n\
+                - [Add](<my ops/add.md>)",
             )
             .file("src/deep/er/all.md", "<<#kernel-support * view=pages>>")
             .file("src/deep/er/all/mul.md", "Not about the op.")
-            .file("src/a.md", "<<#kernel-support Add>>\n\n<<#kernel-support Sub example=true>>")
+            .file(
+                "src/a.md",
+                "<<#kernel-support Add>>\n\n<<#kernel-support Sub example=true>>",
+            )
             .file("src/my ops/add.md", "<<#kernel-support Add>>")
             .config("[output.html]\nedit-url-template = \"https://example.org/{path}\"");
         let overview = book.build(series).main("deep/er/all.html");
@@ -118,4 +124,54 @@ fn builds_stand_side_by_side_and_one_may_lack_an_op() {
         &table,
         "| ✓ Yes | ✕ No ¹ |\n\n¹ This build does not have it.",
     );
+}
+
+/// The page that the overview in `a.html` links to for `Add`.
+fn page_of_add(book: &Folder) -> String {
+    let page = between(&book.main("a.html"), "href=\"", "\"").to_owned();
+    assert_has(&book.main(&page), "Arguments that stay in host memory");
+    page
+}
+
+#[test]
+fn a_generated_page_and_a_static_file_both_survive() {
+    for file in ["a/Add.html", "A/add.HTML", "a/Add.html/inner.txt", "a"] {
+        let book = book_of(&["Add"], PAGES).file(&format!("src/{file}"), "Mine");
+        for series in BOTH {
+            assert_ne!(page_of_add(book.build(series)), "a/Add.html");
+            assert_eq!(book.read(&format!("book/{file}")), "Mine");
+        }
+    }
+}
+
+#[test]
+fn a_generated_page_and_a_redirect_both_survive() {
+    for source in ["/a/Add.html", "a/Add.html", "./a/Add.html", "/a"] {
+        let keys = format!("[output.html.redirect]\n'{source}' = 'elsewhere.html'");
+        let book = book_of(&["Add"], PAGES).config(&keys);
+        for series in BOTH {
+            assert_ne!(page_of_add(book.build(series)), "a/Add.html");
+            assert_has(&book.read(&format!("book/{source}")), "elsewhere.html");
+        }
+    }
+}
+
+#[test]
+fn a_generated_page_and_the_404_page_both_survive() {
+    let book = book_of(&["Add"], PAGES)
+        .file("src/a/Add.md", "Not found.")
+        .config("[output.html]\ninput-404 = 'a/Add.md'");
+    for series in BOTH {
+        assert_ne!(page_of_add(book.build(series)), "a/Add.html");
+        assert_has(&book.main("a/Add.html"), "Not found.");
+    }
+}
+
+#[test]
+fn what_never_reaches_its_path_does_not_move_a_generated_page() {
+    let book = book_of(&["Add"], PAGES)
+        .file("src/a/Add.md", "Not in the summary.")
+        .file("src/a/Add.png", "")
+        .config("[output.html.redirect]\n'/a/Add.html#old' = '#new'");
+    assert_eq!(page_of_add(book.build(Series::V05)), "a/Add.html");
 }
