@@ -1,10 +1,11 @@
 //! Loads the artifacts and notes that a book or a command works from.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
+use super::glob;
 use super::project::Project;
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog, Scope};
@@ -64,7 +65,7 @@ pub fn bundled() -> Result<Catalog, Report> {
 fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
     let mut paths = IndexSet::new();
     for pattern in &project.config.artifacts {
-        let found = matching(&project.root, pattern)?;
+        let found = glob::files(&project.root, pattern)?;
         if found.is_empty() {
             let message = format!("there is no artifact at `{}`", project.shown(pattern));
             let help = "make one with `mdbook-kernel-support export`, \
@@ -78,26 +79,6 @@ fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
         shown: project.shown(path),
     });
     Ok(files.collect())
-}
-
-/// The files that a path or glob names, from `root`, in a fixed order.
-pub fn matching(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    if root.join(pattern).is_file() {
-        return Ok(vec![pattern.into()]);
-    }
-    let anchored = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions {
-        require_literal_leading_dot: true,
-        ..glob::MatchOptions::new()
-    };
-    let paths = glob::glob_with(&anchored.to_string_lossy(), options).map_err(|error| {
-        Diagnostic::error(format!("`{pattern}` is not a valid glob: {}", error.msg))
-    })?;
-    let paths =
-        paths.map(|path| path.map_err(|error| Diagnostic::io("read", error.path(), error.error())));
-    paths
-        .map(|path| path.map(|path| path.strip_prefix(root).unwrap_or(&path).to_owned()))
-        .collect()
 }
 
 /// Loads the files side by side, and fails with the problem of each.

@@ -6,7 +6,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
 use super::book_toml::BOOK_TOML;
 use super::project::{Project, read_book_toml};
-use super::{data, paths};
+use super::{data, glob, paths};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::files;
 
@@ -60,7 +60,7 @@ pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
             &project,
             &first.replace("**/", "").replace('*', "tensorflow"),
         )?);
-    } else if data::matching(root, first)?.is_empty() {
+    } else if glob::files(root, first)?.is_empty() {
         said.push(format!(
             "Next, put an artifact at {}: use `export`, or `install --sample` for TensorFlow's.",
             project.shown(first)
@@ -97,7 +97,7 @@ fn to_watch(project: &Project) -> Vec<PathBuf> {
                 .collect();
             // The root holds the build's output too, so watching it would rebuild for ever.
             if paths::slashed(&literal).is_empty() {
-                data::matching(&project.root, pattern).unwrap_or_default()
+                Vec::from_iter(glob::files(&project.root, pattern).unwrap_or_default())
             } else {
                 vec![literal]
             }

@@ -8,6 +8,7 @@ pub mod data;
 mod excerpt;
 mod expand;
 mod findings;
+mod glob;
 mod includes;
 pub mod install;
 mod library;
@@ -23,6 +24,7 @@ mod project;
 mod selection;
 mod site;
 mod summary;
+mod wildcard;
 pub mod wire;
 
 pub use self::book_toml::BOOK_TOML;

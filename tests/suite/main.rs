@@ -11,6 +11,7 @@ mod commands;
 mod errors;
 mod export;
 mod files;
+mod globs;
 mod harness;
 mod history;
 mod hostile;
