@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Outcome, output};
 use crate::diagnostic::Report;
-use crate::preprocessor::install::install;
+use crate::preprocessor::install::{FirstArtifact, install};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,6 +14,7 @@ Examples:
 /// Set up a book's book.toml
 ///
 /// Adds the preprocessor after `links`, and makes `mdbook serve` watch the artifacts and notes.
+/// Where those do not exist yet, it makes their folder, or a file to hold their place.
 /// It keeps your comments, and can be run again after you change the paths.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,7 +30,12 @@ pub struct Args {
 impl Args {
     /// Sets up the book, and prints what was done.
     pub fn run(&self) -> Result<Outcome, Report> {
-        output::print(&install(&self.dir, self.sample)?.join("\n"))?;
+        let first_artifact = if self.sample {
+            FirstArtifact::CopySample
+        } else {
+            FirstArtifact::LeaveToAuthor
+        };
+        output::print(&install(&self.dir, first_artifact)?.join("\n"))?;
         Ok(Outcome::Fine)
     }
 }

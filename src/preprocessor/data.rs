@@ -1,12 +1,13 @@
 //! Loads the artifacts and notes that a book or a command works from.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::glob;
 use super::project::Project;
+use super::{glob, stand_in};
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
@@ -65,7 +66,7 @@ pub fn bundled() -> Result<Catalog, Report> {
 fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
     let mut paths = IndexSet::new();
     for pattern in &project.config.artifacts {
-        let found = glob::files(&project.root, pattern)?;
+        let found = artifacts_at(&project.root, pattern)?;
         if found.is_empty() {
             let message = format!("there is no artifact at `{}`", project.shown(pattern));
             let help = "make one with `mdbook-kernel-support export`, \
@@ -79,6 +80,13 @@ fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
         shown: project.shown(path),
     });
     Ok(files.collect())
+}
+
+/// The artifacts that one path or glob names, from `root`.
+pub fn artifacts_at(root: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>> {
+    let mut paths = glob::files(root, pattern)?;
+    paths.retain(|path| !stand_in::is_for_artifact(&root.join(path)));
+    Ok(paths)
 }
 
 /// Loads the files side by side, and fails with the problem of each.

@@ -1,66 +1,56 @@
-//! Sets up a book's `book.toml`, and leaves all else in it as the author wrote it.
+//! Sets up a book: our place among its preprocessors, what to watch, and the sample.
 
 use std::path::{Path, PathBuf};
 
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
-
-use super::book_toml::BOOK_TOML;
+use super::book_toml::{BOOK_TOML, PreprocessorTable};
+use super::order::{LINKS, Turn};
 use super::project::{Project, read_book_toml};
-use super::{data, glob, paths};
-use crate::diagnostic::{Diagnostic, Report, Result};
+use super::toml_file::TomlFile;
+use super::watch::{self, Watched};
+use super::{data, paths, stand_in, wildcard};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 
+/// It rewrites Markdown, and so escapes directives.
+const GETTEXT: &str = "gettext";
+
+/// What to do about the book's first artifact.
+#[derive(Clone, Copy)]
+pub enum FirstArtifact {
+    LeaveToAuthor,
+    CopySample,
+}
+
 /// Returns what was done, and what is left to do, as sentences.
-pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
+pub fn install(root: &Path, first_artifact: FirstArtifact) -> Result<Vec<String>, Report> {
+    // The environment is for one run, and must not leave its mark on the file.
     let project = Project::from_toml(root, read_book_toml(root)?, Vec::new())?;
-    let path = root.join(BOOK_TOML);
-    let before = files::read_verbatim(&path)?;
-    let body = before.trim_start_matches('\u{feff}');
-    let mut document: DocumentMut = body
-        .parse()
-        .map_err(|error| Diagnostic::io("parse", &path, &error))?;
-    let unchanged = document.to_string();
-
-    let ours = ["preprocessor", project.table_name()];
-    add_to_list(&mut document, &ours, "after", "links")?;
-    if project.mdbook.preprocessor.contains_key("gettext") {
-        add_to_list(
-            &mut document,
-            &["preprocessor", project.table_name()],
-            "before",
-            "gettext",
-        )?;
-    }
-    for watched in to_watch(&project) {
-        add_to_list(
-            &mut document,
-            &["build"],
-            "extra-watch-dirs",
-            &paths::slashed(&watched),
-        )?;
-    }
-
-    let mut said = Vec::new();
-    let mut after = document.to_string();
-    if after == unchanged {
-        said.push(format!("{} is set up already.", project.shown(BOOK_TOML)));
-    } else {
-        if body.contains("\r\n") {
-            after = after.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        files::replace(
-            &path,
-            &(before[..before.len() - body.len()].to_owned() + &after),
-        )?;
-        said.push(format!("Set up {}.", project.shown(BOOK_TOML)));
-    }
+    let mut file = TomlFile::open(&root.join(BOOK_TOML))?;
     let first = &project.config.artifacts[0];
-    if with_sample {
-        said.push(copy_sample(
-            &project,
-            &first.replace("**/", "").replace('*', "tensorflow"),
-        )?);
-    } else if glob::files(root, first)?.is_empty() {
+    let sample = match first_artifact {
+        FirstArtifact::CopySample => Some(sample_path(first)?),
+        FirstArtifact::LeaveToAuthor => None,
+    };
+    let watched = watch::to_watch(&project, sample.as_deref())?;
+    set_order(&project, &mut file)?;
+    set_watched(&project, &watched, &mut file)?;
+
+    let book_toml = project.shown(BOOK_TOML);
+    let mut said = vec![if file.save()? {
+        format!("Set up {book_toml}.")
+    } else {
+        format!("{book_toml} is set up already.")
+    }];
+    if let Some(sample) = &sample {
+        said.push(copy_sample(&project, sample)?);
+    }
+    for each in &watched {
+        if each.create(&project)? {
+            let path = project.shown(&each.path);
+            said.push(format!("Made {path}, for `mdbook serve` to watch."));
+        }
+    }
+    if data::artifacts_at(root, first)?.is_empty() {
         said.push(format!(
             "Next, put an artifact at {}: use `export`, or `install --sample` for TensorFlow's.",
             project.shown(first)
@@ -69,75 +59,55 @@ pub fn install(root: &Path, with_sample: bool) -> Result<Vec<String>, Report> {
     Ok(said)
 }
 
+/// Puts us after `links` and before gettext, unless that goes against the order the author set.
+fn set_order(project: &Project, file: &mut TomlFile) -> Result<()> {
+    let (name, order) = (project.table_name(), &project.order);
+    let keys = ["preprocessor", name];
+    let absent = PreprocessorTable::default();
+    let table = project.mdbook.preprocessor.get(name).unwrap_or(&absent);
+
+    let can_follow_links = !order.requires(name, LINKS);
+    // A new table needs a key even in a book without `links`, of which mdBook only warns.
+    let wants_links = order.turn_of(LINKS) != Turn::Never || !project.is_installed();
+    if wants_links && can_follow_links && !table.after.iter().any(|each| each == LINKS) {
+        file.push(&keys, "after", LINKS)?;
+    }
+    let has_gettext = order.turn_of(GETTEXT) != Turn::Never;
+    let can_precede_gettext = !order.requires(GETTEXT, name) && !order.requires(GETTEXT, LINKS);
+    if has_gettext && can_precede_gettext && !table.before.iter().any(|each| each == GETTEXT) {
+        file.push(&keys, "before", GETTEXT)?;
+    }
+    Ok(())
+}
+
+/// Lists each path that is not within one that is listed.
+fn set_watched(project: &Project, watched: &[Watched], file: &mut TomlFile) -> Result<()> {
+    let listed = project.mdbook.build.extra_watch_dirs.iter();
+    let mut listed: Vec<PathBuf> = listed.map(|path| paths::tidy(path)).collect();
+    for each in watched {
+        let path = paths::tidy(&each.path);
+        if !listed.iter().any(|folder| path.starts_with(folder)) {
+            file.push(&["build"], "extra-watch-dirs", &paths::slashed(&each.path))?;
+            listed.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// A path that `pattern` names.
+fn sample_path(pattern: &str) -> Result<String> {
+    let first = &wildcard::alternatives(pattern)?[0];
+    let without_folders = first.replace("**/", "").replace("**", "*");
+    Ok(without_folders.replace('*', "tensorflow"))
+}
+
 fn copy_sample(project: &Project, target: &str) -> Result<String> {
-    let path = project.root.join(target);
-    if path.exists() {
-        return Ok(format!("Left {} as it is.", project.shown(target)));
+    let (path, shown) = (project.root.join(target), project.shown(target));
+    if path.exists() && !stand_in::is_for_artifact(&path) {
+        return Ok(format!("Left {shown} as it is."));
     }
     files::replace(&path, data::BUNDLED.text)?;
     Ok(format!(
-        "Copied the TensorFlow artifact to {}. Try `<<#kernel-support Add>>` in a chapter.",
-        project.shown(target)
+        "Copied the TensorFlow artifact to {shown}. Try `<<#kernel-support Add>>` in a chapter."
     ))
-}
-
-/// The data files that `mdbook serve` would not watch by itself. A glob's folder covers files that come later.
-fn to_watch(project: &Project) -> Vec<PathBuf> {
-    let paths = project
-        .config
-        .artifacts
-        .iter()
-        .chain(&project.config.notes)
-        .flat_map(|pattern| {
-            let literal: PathBuf = Path::new(pattern)
-                .iter()
-                .take_while(|part| {
-                    *part == "." || !part.to_string_lossy().contains(['*', '?', '['])
-                })
-                .collect();
-            // The root holds the build's output too, so watching it would rebuild for ever.
-            if paths::slashed(&literal).is_empty() {
-                Vec::from_iter(glob::files(&project.root, pattern).unwrap_or_default())
-            } else {
-                vec![literal]
-            }
-        });
-    paths
-        .filter(|path| {
-            path.is_relative()
-                && !Path::new(&paths::slashed(path))
-                    .starts_with(paths::slashed(&project.mdbook.book.src))
-        })
-        .collect()
-}
-
-fn add_to_list(document: &mut DocumentMut, tables: &[&str], key: &str, item: &str) -> Result<()> {
-    let wrong_type = |name: &str, kind: &str| {
-        Diagnostic::error(format!("`{name}` in {BOOK_TOML} must be {kind}"))
-    };
-    let mut table: &mut dyn TableLike = document.as_table_mut();
-    for name in tables {
-        if !table.contains_key(name) {
-            let mut new = Table::new();
-            new.set_implicit(true);
-            table.insert(name, Item::Table(new));
-        }
-        table = table
-            .get_mut(name)
-            .and_then(Item::as_table_like_mut)
-            .ok_or_else(|| wrong_type(name, "a table"))?;
-    }
-    let list = table
-        .entry(key)
-        .or_insert(toml_edit::value(Array::new()))
-        .as_array_mut()
-        .ok_or_else(|| wrong_type(key, "a list"))?;
-    if list.iter().all(|listed| {
-        listed
-            .as_str()
-            .is_none_or(|listed| !Path::new(item).starts_with(listed.trim_start_matches("./")))
-    }) {
-        list.push(item);
-    }
-    Ok(())
 }

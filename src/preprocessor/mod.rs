@@ -23,7 +23,10 @@ mod plan;
 mod project;
 mod selection;
 mod site;
+mod stand_in;
 mod summary;
+mod toml_file;
+mod watch;
 mod wildcard;
 pub mod wire;
 
