@@ -49,7 +49,7 @@ struct Run {
 }
 
 /// What takes the place of a link to a file.
-struct Inclusion {
+struct LinkedFile {
     file: Rc<TextFile>,
     snippets: Vec<Snippet>,
 }
@@ -119,8 +119,8 @@ impl Expanded {
                 None => start + 1,
                 Some("title") => end,
                 Some(kind) => match self.open(file, kind, &link["argument"]) {
-                    Some(inclusion) => {
-                        self.insert(inclusion, depth + 1);
+                    Some(linked) => {
+                        self.insert(linked, depth + 1);
                         end
                     }
                     // mdBook leaves a link that it cannot follow as it stands.
@@ -132,7 +132,7 @@ impl Expanded {
     }
 
     /// Reads the file that a link in `from` names.
-    fn open(&mut self, from: &TextFile, kind: &str, argument: &str) -> Option<Inclusion> {
+    fn open(&mut self, from: &TextFile, kind: &str, argument: &str) -> Option<LinkedFile> {
         if self.text.len() >= MAX_BYTES || self.includes >= MAX_INCLUDES {
             return None;
         }
@@ -147,19 +147,19 @@ impl Expanded {
         let path = from.path.with_file_name("").join(name);
         let text = files::read_verbatim(&path).ok()?;
         self.includes += 1;
-        Some(Inclusion {
+        Some(LinkedFile {
             snippets: select(&text, selector),
             file: Rc::new(TextFile { path, text }),
         })
     }
 
-    fn insert(&mut self, inclusion: Inclusion, depth: usize) {
+    fn insert(&mut self, linked: LinkedFile, depth: usize) {
         if depth > MAX_DEPTH {
             return;
         }
-        for snippet in inclusion.snippets {
+        for snippet in linked.snippets {
             match snippet {
-                Snippet::Copied(range) => self.expand(&inclusion.file, range, depth),
+                Snippet::Copied(range) => self.expand(&linked.file, range, depth),
                 Snippet::Added(text) => self.text.push_str(text),
             }
         }

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths;
-use super::site::Site;
+use super::site::SiteMap;
 
 /// File names that mdBook or Windows reserve, in lower case.
 const RESERVED: [&str; 9] = [
@@ -64,7 +64,7 @@ impl<'a> Homes<'a> {
     }
 
     /// The path of a new page below the chapter at `parent`, unless the op has a home.
-    pub fn generate(&mut self, op: OpKey<'a>, parent: &str, site: &mut Site) -> Option<String> {
+    pub fn generate(&mut self, op: OpKey<'a>, parent: &str, site: &mut SiteMap) -> Option<String> {
         let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {
             return None;
         };
@@ -102,7 +102,7 @@ impl<'a> Homes<'a> {
 }
 
 /// `ops/` for both `ops.md` and `ops/index.md`, unless a file has that name.
-fn folder_below(chapter: &str, site: &Site) -> String {
+fn folder_below(chapter: &str, site: &SiteMap) -> String {
     let stem = chapter.rsplit_once('.').map_or(chapter, |(stem, _)| stem);
     if let Some(folder) = stem.strip_suffix("index")
         && (folder.is_empty() || folder.ends_with('/'))

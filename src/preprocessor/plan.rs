@@ -9,7 +9,7 @@ use super::config::Config;
 use super::pages::{DirectiveId, Homes, OpKey};
 use super::project::Project;
 use super::selection::Selection;
-use super::site::Site;
+use super::site::SiteMap;
 use crate::artifact::Name;
 use crate::catalog::Catalog;
 use crate::directive::{Directive, Placement, View};
@@ -84,7 +84,7 @@ impl<'a> Plan<'a> {
 
     /// Gives a new page to each op of a `view=pages` that still has no home.
     fn generate_homes(&mut self, project: &Project, pages: &[Page]) {
-        let mut site = Site::new(project, pages.iter().map(|page| page.path.as_str()));
+        let mut site = SiteMap::new(project, pages.iter().map(|page| page.path.as_str()));
         for (page, directives) in pages.iter().zip(&mut self.by_page) {
             for planned in directives.iter_mut().filter(|each| each.wants_pages()) {
                 for &op in &planned.selection.ids {

@@ -10,12 +10,12 @@ use super::project::Project;
 
 /// Paths from the top of the output, in lower case so that they differ on any disk.
 #[derive(Default)]
-pub struct Site {
+pub struct SiteMap {
     files: FxHashSet<String>,
     folders: FxHashSet<String>,
 }
 
-impl Site {
+impl SiteMap {
     /// What mdBook writes for a book with chapters at these paths.
     pub fn new<'c>(project: &Project, chapters: impl Iterator<Item = &'c str>) -> Self {
         let mut site = Self::default();

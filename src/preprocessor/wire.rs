@@ -14,7 +14,7 @@ const KNOWN_SERIES: [&str; 2] = ["0.4.", "0.5."];
 
 /// What mdBook says of the build.
 #[derive(Deserialize)]
-pub struct Context {
+pub struct BuildContext {
     root: PathBuf,
     config: BookToml,
     renderer: String,
@@ -35,8 +35,8 @@ pub struct Book {
 }
 
 /// Reads what mdBook sends on standard input.
-pub fn parse(input: &str) -> Result<(Context, Book)> {
-    let (context, book): (Context, Book) =
+pub fn parse(input: &str) -> Result<(BuildContext, Book)> {
+    let (context, book): (BuildContext, Book) =
         serde_json::from_str(input).map_err(|error| not_a_book(&error.to_string()))?;
     if book.items.is_none() && book.sections.is_none() {
         return Err(not_a_book("it has no chapters"));
@@ -49,7 +49,7 @@ fn not_a_book(reason: &str) -> Diagnostic {
         .help("mdBook runs this command itself; `--help` lists the others")
 }
 
-impl Context {
+impl BuildContext {
     /// Only for an unknown series: a warning on every harmless mismatch would read as a failure.
     pub fn version_warning(&self) -> Option<Diagnostic> {
         let version = &self.mdbook_version;

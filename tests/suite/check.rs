@@ -1,4 +1,6 @@
-//! `check`'s findings and annotations. That it rejects what a build does is checked wherever a build fails.
+//! `check`: its findings, its annotations, and that it agrees with the build.
+//!
+//! `Folder::errors` also tests that agreement wherever a build fails.
 
 use serde_json::json;
 use snapbox::{assert_data_eq, str};
@@ -6,7 +8,11 @@ use snapbox::{assert_data_eq, str};
 use crate::harness::*;
 
 fn inconsistent() -> Folder {
-    let narrow = json!({ "name": "Narrow", "params": [{ "name": "T", "types": ["int32"] }], "kernels": [{ "device": "CPU", "types": { "T": ["int32", "float32"] } }] });
+    let narrow = json!({
+        "name": "Narrow",
+        "params": [{ "name": "T", "types": ["int32"] }],
+        "kernels": [{ "device": "CPU", "types": { "T": ["int32", "float32"] } }],
+    });
     let ops = json!([
         op(
             "Gap",
@@ -93,7 +99,8 @@ fn in_github_actions_errors_are_annotations_from_the_repositorys_root() {
     assert_has(
         &output.stdout,
         &format!(
-            "::error file={folder}/src/a.md,line=2,col=19::Acme 1.2.0 has no op named `Ad`%0Adid you mean `Add`?\n"
+            "::error file={folder}/src/a.md,line=2,col=19::\
+            Acme 1.2.0 has no op named `Ad`%0Adid you mean `Add`?\n"
         ),
     );
 }

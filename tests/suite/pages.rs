@@ -1,6 +1,6 @@
 //! Overviews' links and generated pages.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -89,9 +89,12 @@ fn file_names_are_safe_and_distinct_on_any_disk() {
     assert_eq!(broken_links(&book.path("book")), [""; 0]);
 }
 
+fn count(line: &str) -> usize {
+    Folder::empty().sh(line).json().len()
+}
+
 #[test]
 fn internal_ops_are_left_out_unless_asked_for() {
-    let count = |line: &str| Folder::empty().sh(line).json().len();
     assert_eq!(count("show * --format json"), 1464);
     assert_eq!(count("show * internal=true --format json"), 1911);
     assert_has(
@@ -100,13 +103,14 @@ fn internal_ops_are_left_out_unless_asked_for() {
     );
 }
 
+fn build(label: &str, ops: Value) -> Value {
+    let mut artifact = artifact("1", ops);
+    artifact["source"]["build"] = label.into();
+    artifact
+}
+
 #[test]
 fn builds_stand_side_by_side_and_one_may_lack_an_op() {
-    let build = |label: &str, ops| {
-        let mut artifact = artifact("1", ops);
-        artifact["source"]["build"] = label.into();
-        artifact
-    };
     let folder = Folder::empty()
         .file(
             "cuda.json",
