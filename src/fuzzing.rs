@@ -4,7 +4,7 @@ use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog};
 use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, OPEN, Request};
-use crate::matrix::{Data, notes};
+use crate::matrix::{SupportData, notes};
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
 use crate::sources::tensorflow::scan;
@@ -102,7 +102,7 @@ pub fn scan(text: &str) {
     scan::read_text(text);
 }
 
-fn catalog_of(artifact: Artifact) -> Data {
+fn catalog_of(artifact: Artifact) -> SupportData {
     Catalog::new(
         vec![ArtifactFile {
             artifact,
@@ -114,7 +114,7 @@ fn catalog_of(artifact: Artifact) -> Data {
     .into()
 }
 
-fn show_all(data: &Data) {
+fn show_all(data: &SupportData) {
     let request = Request::parse("* internal=true", 0).expect("the request is valid");
     let Ok(selection) = Selection::new(data, &request, &[]) else {
         return;

@@ -4,16 +4,20 @@ use std::path::PathBuf;
 
 use super::{Outcome, output};
 use crate::diagnostic::Report;
-use crate::preprocessor::install::install;
+use crate::preprocessor::install::{FirstArtifact, install};
+
+const EXAMPLES: &str = "\
+Examples:
+  mdbook-kernel-support install
+  mdbook-kernel-support install docs --sample";
 
 /// Set up a book's book.toml
 ///
 /// Adds the preprocessor after `links`, and makes `mdbook serve` watch the artifacts and notes.
+/// Where those do not exist yet, it makes their folder, or a file to hold their place.
 /// It keeps your comments, and can be run again after you change the paths.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  mdbook-kernel-support install\n  mdbook-kernel-support install docs --sample"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The book's folder
     #[arg(default_value = ".")]
@@ -24,8 +28,14 @@ pub struct Args {
 }
 
 impl Args {
+    /// Sets up the book, and prints what was done.
     pub fn run(&self) -> Result<Outcome, Report> {
-        output::print(&install(&self.dir, self.sample)?.join("\n"))?;
+        let first_artifact = if self.sample {
+            FirstArtifact::CopySample
+        } else {
+            FirstArtifact::LeaveToAuthor
+        };
+        output::print(&install(&self.dir, first_artifact)?.join("\n"))?;
         Ok(Outcome::Fine)
     }
 }

@@ -5,12 +5,12 @@ use crate::catalog::Catalog;
 
 /// The artifacts, and the notes on them.
 #[derive(Debug)]
-pub struct Data {
+pub struct SupportData {
     pub catalog: Catalog,
     pub notes: Notes,
 }
 
-impl From<Catalog> for Data {
+impl From<Catalog> for SupportData {
     fn from(catalog: Catalog) -> Self {
         let notes = Notes::default();
         Self { catalog, notes }

@@ -14,7 +14,7 @@ mod summary;
 mod table;
 
 pub use cell::{Cell, Fallback, Remark};
-pub use data::Data;
+pub use data::SupportData;
 pub use host_memory::{HostMemory, host_memory};
 pub use query::{Reply, reply};
 pub use section::Section;

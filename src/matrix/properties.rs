@@ -5,7 +5,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::data::Data;
+use super::data::SupportData;
 use super::query::reply;
 use super::section::Section;
 use super::table::Table;
@@ -17,7 +17,7 @@ use crate::lookup::{Piece, Question};
 
 type Types = Map<Vec<Name>>;
 
-fn data(artifacts: impl IntoIterator<Item = Artifact>) -> Data {
+fn data(artifacts: impl IntoIterator<Item = Artifact>) -> SupportData {
     let files = artifacts.into_iter().map(|artifact| ArtifactFile {
         artifact,
         path: "test".into(),
@@ -25,7 +25,7 @@ fn data(artifacts: impl IntoIterator<Item = Artifact>) -> Data {
     Catalog::new(files.collect(), &[]).unwrap().into()
 }
 
-fn real(file: &str) -> Data {
+fn real(file: &str) -> SupportData {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("book/data")
         .join(file);
@@ -100,7 +100,7 @@ fn expected_status(column: &Column, op: &Op, types: &Types) -> Option<Status> {
 }
 
 /// Each cell is what `query` replies, and what the format's rule gives.
-fn assert_rows_are_exact(data: &Data, id: &Name) {
+fn assert_rows_are_exact(data: &SupportData, id: &Name) {
     let scope = Scope::new(&data.catalog.frameworks[0]);
     let table = Table::new(&scope, &data.notes, id).unwrap();
     let axes = (0..table.axes.len()).map(|index| representatives(index, &table, &scope));

@@ -1,125 +1,157 @@
 //! Loads the artifacts and notes that a book or a command works from.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::Config;
+use super::project::Project;
+use super::{glob, stand_in};
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
-use crate::matrix::{Data, notes};
-use crate::text::distinct;
+use crate::matrix::SupportData;
+use crate::matrix::notes::{self, Notes};
 
-/// The TensorFlow artifact that is built in, so that `show` and `query` work with nothing set up.
+/// TensorFlow's artifact, built in so that `show` and `query` work with nothing set up.
 pub const BUNDLED: SourceFile = SourceFile {
     path: "the bundled artifact",
     text: include_str!("../../book/data/tensorflow-2.22.1.json"),
 };
 
-/// A book's artifacts, with its notes attached.
-pub fn of_book(config: &Config) -> Result<Data, Report> {
-    let mut catalog = artifacts_of_book(config)?;
-    annotate(config, &mut catalog)
-        .into_result()
-        .map(|()| catalog)
+/// An artifact on the disk.
+pub struct NamedFile {
+    pub path: PathBuf,
+    /// What messages call it.
+    pub shown: String,
 }
 
-pub fn artifacts_of_book(config: &Config) -> Result<Data, Report> {
-    let mut paths = Vec::new();
-    for pattern in &config.artifacts {
-        let found = matching(&config.root, pattern)
-            .map_err(|problem| config.blame("artifacts", problem))?;
+impl NamedFile {
+    fn load(&self) -> Result<ArtifactFile> {
+        let artifact = Artifact::load(&self.path, &self.shown)?;
+        let path = self.shown.clone();
+        Ok(ArtifactFile { artifact, path })
+    }
+}
+
+/// A book's artifacts, with its notes attached.
+pub fn of_book(project: &Project) -> Result<SupportData, Report> {
+    let mut support = artifacts_of_book(project)?;
+    annotate(project, &mut support).into_result()?;
+    Ok(support)
+}
+
+/// A book's artifacts, without its notes.
+pub fn artifacts_of_book(project: &Project) -> Result<SupportData, Report> {
+    let files = artifact_files(project).map_err(|problem| project.blame("artifacts", problem))?;
+    Ok(Catalog::new(releases(&files)?, &project.config.versions)?.into())
+}
+
+/// The artifacts in `files`.
+pub fn of_files(files: &[NamedFile]) -> Result<SupportData, Report> {
+    Ok(Catalog::new(releases(files)?, &[])?.into())
+}
+
+/// The artifact that is built in.
+pub fn bundled() -> Result<SupportData, Report> {
+    let file = ArtifactFile {
+        artifact: Artifact::parse(BUNDLED)?,
+        path: BUNDLED.path.into(),
+    };
+    Ok(Catalog::new(vec![file], &[])?.into())
+}
+
+/// The files that `artifacts` names, each once. Each of its paths and globs must name one.
+fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
+    let mut paths = IndexSet::new();
+    for pattern in &project.config.artifacts {
+        let found = artifacts_at(&project.root, pattern)?;
         if found.is_empty() {
-            let problem = Diagnostic::error(format!("there is no artifact at `{}`", config.shown(pattern)))
-                .help("make one with `mdbook-kernel-support export`, or take TensorFlow's with `mdbook-kernel-support install --sample`");
-            return Err(config.blame("artifacts", problem).into());
+            let message = format!("there is no artifact at `{}`", project.shown(pattern));
+            let help = "make one with `mdbook-kernel-support export`, \
+                or take TensorFlow's with `mdbook-kernel-support install --sample`";
+            return Err(Diagnostic::error(message).help(help));
         }
         paths.extend(found);
     }
-    let named: Vec<(PathBuf, String)> = distinct(paths)
-        .into_iter()
-        .map(|path| (config.root.join(&path), config.shown(path)))
-        .collect();
-    Ok(Catalog::new(releases(&named)?, &[])?.into())
+    let files = paths.into_iter().map(|path| NamedFile {
+        path: project.root.join(&path),
+        shown: project.shown(path),
+    });
+    Ok(files.collect())
 }
 
-/// The files that a path or glob names, from `root`, in a fixed order.
-pub fn matching(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    if root.join(pattern).is_file() {
-        return Ok(vec![pattern.into()]);
+/// The artifacts that one path or glob names, from `root`.
+pub fn artifacts_at(root: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>> {
+    let mut paths = glob::files(root, pattern)?;
+    paths.retain(|path| !stand_in::is_for_artifact(&root.join(path)));
+    Ok(paths)
+}
+
+/// Loads the files side by side, and fails with the problem of each.
+fn releases(files: &[NamedFile]) -> Result<Vec<ArtifactFile>, Report> {
+    let loaded: Vec<Result<ArtifactFile>> = match files {
+        // Starting threads would be a large part of a quick query.
+        [only] => vec![only.load()],
+        _ => files.par_iter().map(NamedFile::load).collect(),
+    };
+    let mut releases = Vec::new();
+    let mut report = Report::default();
+    for result in loaded {
+        match result {
+            Ok(release) => releases.push(release),
+            Err(problem) => report.0.push(problem),
+        }
     }
-    let anchored = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions {
-        require_literal_leading_dot: true,
-        ..glob::MatchOptions::new()
-    };
-    let paths = glob::glob_with(&anchored.to_string_lossy(), options).map_err(|error| {
-        Diagnostic::error(format!("`{pattern}` is not a valid glob: {}", error.msg))
-    })?;
-    let paths =
-        paths.map(|path| path.map_err(|error| Diagnostic::io("read", error.path(), error.error())));
-    paths
-        .map(|path| path.map(|path| path.strip_prefix(root).unwrap_or(&path).to_owned()))
-        .collect()
+    report.into_result()?;
+    Ok(releases)
 }
 
-/// Loads each file under the name that messages should call it.
-pub fn releases(files: &[(PathBuf, String)]) -> Result<Vec<ArtifactFile>, Report> {
-    let load = |(path, shown): &(PathBuf, String)| {
-        Artifact::load(path, shown).map(|artifact| ArtifactFile {
-            artifact,
-            path: shown.clone(),
-        })
-    };
-    let loaded: Vec<Result<ArtifactFile>> = if let [only] = files {
-        vec![load(only)]
-    } else {
-        files.par_iter().map(load).collect()
-    };
-    Report(
-        loaded
-            .iter()
-            .filter_map(|result| result.as_ref().err().cloned())
-            .collect(),
-    )
-    .into_result()?;
-    Ok(loaded.into_iter().flatten().collect())
+/// Whether the notes or the settings could be wrong about the artifacts, with no directive at all.
+/// A book that is still waiting for its artifacts has nothing to check them against.
+pub fn has_settings_to_check(project: &Project) -> bool {
+    let config = &project.config;
+    let names_things =
+        config.notes.is_some() || !config.devices.is_empty() || !config.versions.is_empty();
+    names_things && artifact_files(project).is_ok()
 }
 
 /// Attaches the notes, and checks the settings that name things in the artifacts.
-pub fn annotate(config: &Config, data: &mut Data) -> Report {
-    let Data { catalog, notes } = data;
+pub fn annotate(project: &Project, support: &mut SupportData) -> Report {
     let mut report = Report::default();
-    for typed in &config.devices {
-        let mut attempts = catalog
-            .frameworks
-            .iter()
-            .map(|framework| Scope::new(framework).device(typed).map(|_| ()));
-        if let Some(Err(problem)) = attempts
-            .clone()
-            .next()
-            .filter(|_| attempts.all(|attempt| attempt.is_err()))
-        {
-            report.0.push(config.blame("devices", problem));
+    for typed in &project.config.devices {
+        if let Some(problem) = unknown_device(&support.catalog, typed) {
+            report.0.push(project.blame("devices", problem));
         }
     }
-    if let Some(path) = &config.notes {
-        let text = files::read(&config.root.join(path))
-            .map_err(|problem| config.blame("notes", problem).into());
-        if let Err(Report(problems)) = text.and_then(|text| {
-            notes::read(
-                catalog,
-                SourceFile {
-                    path: &config.shown(path),
-                    text: &text,
-                },
-            )
-            .map(|read| *notes = read)
-        }) {
-            report.0.extend(problems);
+    if let Some(path) = &project.config.notes {
+        match read_notes(project, path, &support.catalog) {
+            Ok(notes) => support.notes = notes,
+            Err(Report(problems)) => report.0.extend(problems),
         }
     }
     report
+}
+
+/// What the first framework says against a device, if no framework has it.
+fn unknown_device(catalog: &Catalog, typed: &str) -> Option<Diagnostic> {
+    let mut first_problem = None;
+    for framework in &catalog.frameworks {
+        match Scope::new(framework).device(typed) {
+            Ok(_) => return None,
+            Err(problem) => first_problem = first_problem.or(Some(problem)),
+        }
+    }
+    first_problem
+}
+
+fn read_notes(project: &Project, path: &str, catalog: &Catalog) -> Result<Notes, Report> {
+    let text = files::read(&project.root.join(path));
+    let file = SourceFile {
+        path: &project.shown(path),
+        text: &text.map_err(|problem| project.blame("notes", problem))?,
+    };
+    notes::read(catalog, file)
 }

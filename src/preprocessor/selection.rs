@@ -12,7 +12,7 @@ use crate::compare::Diff;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Request, View};
 use crate::matrix::notes::Notes;
-use crate::matrix::{Data, Summary, Table, host_memory};
+use crate::matrix::{Summary, SupportData, Table, host_memory};
 use crate::render::{self, Document, Links};
 use crate::text::distinct;
 use crate::word::{Flaw, Word};
@@ -40,7 +40,7 @@ struct Upgrade<'a> {
 impl<'a> Selection<'a> {
     /// Fails with every problem in the request. `default_devices` is the book's choice of columns.
     pub fn new(
-        Data { catalog, notes }: &'a Data,
+        SupportData { catalog, notes }: &'a SupportData,
         request: &Request,
         default_devices: &[String],
     ) -> Result<Self, Vec<Flaw>> {
