@@ -1,28 +1,8 @@
 //! Small helpers for text that people write and read.
 
-use std::borrow::Cow;
+mod printable;
 
-/// `text` with control characters and direction overrides made visible, so that it cannot drive a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_unprintable) {
-        text.chars().map(visible).collect()
-    } else {
-        text.into()
-    }
-}
-
-pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// What stands in for `c` on a page or in a terminal.
-pub fn visible(c: char) -> char {
-    match c {
-        '\t' | '\n' | '\r' => ' ',
-        c if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
-        c => c,
-    }
-}
+pub use printable::{is_unprintable, printable, visible};
 
 /// Whether two names differ only in letter case, spaces and punctuation: "ONNX Runtime" and "onnxruntime".
 pub fn same_loosely(a: &str, b: &str) -> bool {
