@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::artifact::Status;
 
+/// All that one directive shows of one op, or of an overview or a comparison.
 #[derive(Debug, Default)]
 pub struct Document<'a> {
     /// The id by which other pages link here.
@@ -13,15 +14,18 @@ pub struct Document<'a> {
     pub blocks: Vec<Block<'a>>,
 }
 
+/// A part of a document that has lines of its own.
 #[derive(Debug)]
 pub enum Block<'a> {
     Paragraph(Line<'a>),
     /// Small print under a table: a legend, or a fact about every row.
     Aside(Line<'a>),
+    /// Numbered from 1.
     Footnotes(Vec<Line<'a>>),
     Grid(Grid<'a>),
 }
 
+/// A table, as rows of text.
 #[derive(Debug)]
 pub struct Grid<'a> {
     pub kind: GridKind,
@@ -32,6 +36,7 @@ pub struct Grid<'a> {
     pub rows: Vec<Vec<GridCell<'a>>>,
 }
 
+/// What a grid holds, which decides its layout.
 #[derive(Debug)]
 pub enum GridKind {
     /// Dtypes by devices.
@@ -42,16 +47,20 @@ pub enum GridKind {
     Prose,
 }
 
+/// One cell of a grid.
 #[derive(Debug, Default)]
 pub struct GridCell<'a> {
     pub line: Line<'a>,
+    /// The status whose colour it takes.
     pub tone: Option<Status>,
     /// How much is supported, in tenths, if some but not all is.
     pub share: Option<usize>,
 }
 
+/// A line of text. Most are one span, which needs no allocation.
 pub type Line<'a> = SmallVec<[Span<'a>; 1]>;
 
+/// A piece of a line. Its text is raw: each writer escapes it in its own way.
 #[derive(Debug, Clone)]
 pub enum Span<'a> {
     Text(Cow<'a, str>),
@@ -60,7 +69,9 @@ pub enum Span<'a> {
     Toned(Status, &'static str),
     /// A qualifier, below the main text where there is room.
     Detail(Cow<'a, str>),
+    /// The marker of the footnote with this number.
     Footnote(usize),
+    /// An address, and the link's text.
     Link(String, Vec<Span<'a>>),
     Strong(Vec<Span<'a>>),
     Emphasis(Vec<Span<'a>>),
@@ -78,6 +89,7 @@ pub struct Links<'l> {
 }
 
 impl Links<'_> {
+    /// For output that is no page of a book.
     pub const NONE: Links<'static> = Links {
         op: &|_| None,
         root: "",
@@ -93,10 +105,12 @@ impl Links<'_> {
     }
 }
 
+/// A span of plain text.
 pub fn text<'a>(text: impl Into<Cow<'a, str>>) -> Span<'a> {
     Span::Text(text.into())
 }
 
+/// A span in the style of code, for a name.
 pub fn code<'a>(text: impl Into<Cow<'a, str>>) -> Span<'a> {
     Span::Code(text.into())
 }

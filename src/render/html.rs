@@ -1,52 +1,21 @@
-//! Writes a document as one HTML block. It has no blank line, which would end the block in Markdown.
+//! Writes a document as one HTML block.
 //!
-//! White space between cells keeps words apart in mdBook's search index.
+//! It has no blank line, which would end the block in Markdown. White space between cells keeps
+//! words apart in mdBook's search index.
 
 use std::fmt::Write;
-use std::sync::LazyLock;
 
+use serde_json::Value;
+
+use super::assets::Assets;
 use super::document::{Block, Document, Grid, GridCell, GridKind, Span};
+use super::json_line::to_line;
 use crate::text::{is_unprintable, visible};
-
-/// The styles and scripts that a page has already. They are inline, so there is nothing to install or go stale.
-#[derive(Debug, Default)]
-pub struct Assets {
-    style: bool,
-    prose: bool,
-    overview: bool,
-}
 
 /// The browser skips the bodies of an overview that are out of view, which keeps filtering quick.
 const ROWS_PER_BODY: usize = 25;
 
-static STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("table.css"), ""));
-static PROSE_STYLE: LazyLock<String> = LazyLock::new(|| shrink(include_str!("prose.css"), ""));
-static OVERVIEW_STYLE: LazyLock<String> =
-    LazyLock::new(|| shrink(include_str!("overview.css"), ""));
-static OVERVIEW_SCRIPT: LazyLock<String> =
-    LazyLock::new(|| shrink(include_str!("overview.js"), "\n"));
-
-/// Drops indentation, blank lines and the comments, which each have a line to themselves.
-fn shrink(source: &str, line_end: &str) -> String {
-    let lines = source
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("/*"));
-    let joined = lines.collect::<Vec<_>>().join(line_end);
-    if line_end.is_empty() {
-        joined
-            .replace(": ", ":")
-            .replace(" {", "{")
-            .replace("{ ", "{")
-            .replace("; ", ";")
-            .replace(" }", "}")
-            .replace(";}", "}")
-            .replace(", ", ",")
-    } else {
-        joined
-    }
-}
-
+/// The document, with those styles and scripts that are not yet among the page's `assets`.
 pub fn write(document: &Document, assets: &mut Assets) -> String {
     let mut html = String::with_capacity(4096);
     html.push_str("<div class=ks");
@@ -54,86 +23,42 @@ pub fn write(document: &Document, assets: &mut Assets) -> String {
         attribute(&mut html, "id", anchor);
     }
     html.push('>');
-    let has = |wanted: fn(&GridKind) -> bool| {
-        document
-            .blocks
-            .iter()
-            .any(|block| matches!(block, Block::Grid(grid) if wanted(&grid.kind)))
-    };
-    let first = |needed: bool, added: &mut bool| needed && !std::mem::replace(added, true);
-    if first(true, &mut assets.style) {
-        html.extend(["<style>", &STYLE, "</style>"]);
-    }
-    if first(
-        has(|kind| matches!(kind, GridKind::Prose)),
-        &mut assets.prose,
-    ) {
-        html.extend(["<style>", &PROSE_STYLE, "</style>"]);
-    }
-    if first(
-        has(|kind| matches!(kind, GridKind::Overview(_))),
-        &mut assets.overview,
-    ) {
-        html.extend([
-            "<style>",
-            &OVERVIEW_STYLE,
-            "</style><script>",
-            &OVERVIEW_SCRIPT,
-            "</script>",
-        ]);
-    }
+    assets.add_missing(document, &mut html);
     for block in &document.blocks {
         match block {
             Block::Paragraph(line) => element(&mut html, "<p>", line, "</p> "),
             Block::Aside(line) => element(&mut html, "<p class=ks-aside>", line, "</p> "),
             Block::Footnotes(notes) => {
                 html.push_str("<ol class=ks-aside>");
-                notes
-                    .iter()
-                    .for_each(|line| element(&mut html, "<li>", line, "</li> "));
+                for note in notes {
+                    element(&mut html, "<li>", note, "</li> ");
+                }
                 html.push_str("</ol>");
             }
             Block::Grid(grid) => table(&mut html, grid),
         }
     }
-    html + "</div>"
+    html.push_str("</div>");
+    html
+}
+
+/// `text` in a form that stays text anywhere in a chapter: in a heading, a table cell or raw HTML.
+pub fn inert(text: &str) -> String {
+    let mut inert = String::new();
+    escape(&mut inert, text, is_special_in_a_chapter);
+    inert
 }
 
 fn table(html: &mut String, grid: &Grid) {
-    let columns = grid.head.len() - grid.row_headers;
-    // A box that may scroll must be reachable by keyboard.
-    let _ = match &grid.kind {
-        GridKind::Support => {
-            write!(
-                html,
-                "<div class=ks-box tabindex=0><table class=ks-grid style=--n:{}>",
-                grid.row_headers
-            )
-        }
-        GridKind::Prose => write!(html, "<div class=ks-box tabindex=0><table class=ks-prose>"),
-        GridKind::Overview(data) => {
-            // The data has no objects, so these two occur only inside strings.
-            let data = super::json::to_line(data)
-                .replace('<', "\\u003c")
-                .replace('{', "\\u007b");
-            write!(
-                html,
-                "<script type=application/json>{data}</script><div class='ks-box ks-overview' tabindex=0><table class=ks-grid style=--n:1;--c:{columns}>"
-            )
-        }
-    };
-    element(html, "<caption>", &grid.caption, "</caption> <thead><tr>");
-    for (index, heading) in grid.head.iter().enumerate() {
-        element(
-            html,
-            if index < grid.row_headers {
-                "<th scope=col class=ks-key>"
-            } else {
-                "<th scope=col>"
-            },
-            heading,
-            "</th> ",
-        );
+    open_table(html, grid);
+    element(html, "<caption>", &grid.caption, "</caption> ");
+    html.push_str("<thead><tr>");
+    let (keys, columns) = grid.head.split_at(grid.row_headers);
+    for heading in keys {
+        element(html, "<th scope=col class=ks-key>", heading, "</th> ");
+    }
+    for heading in columns {
+        element(html, "<th scope=col>", heading, "</th> ");
     }
     html.push_str("</tr></thead><tbody>");
     for (index, row) in grid.rows.iter().enumerate() {
@@ -142,16 +67,45 @@ fn table(html: &mut String, grid: &Grid) {
         }
         html.push_str("<tr>");
         let (headers, cells) = row.split_at(grid.row_headers);
-        headers
-            .iter()
-            .for_each(|header| element(html, "<th scope=row>", &header.line, "</th> "));
-        cells.iter().for_each(|each| cell(html, each));
+        for header in headers {
+            element(html, "<th scope=row>", &header.line, "</th> ");
+        }
+        for cell in cells {
+            data_cell(html, cell);
+        }
         html.push_str("</tr>");
     }
     html.push_str("</tbody></table></div>");
 }
 
-fn cell(html: &mut String, cell: &GridCell) {
+/// Opens the table and the box around it, which may scroll and so must be reachable by keyboard.
+fn open_table(html: &mut String, grid: &Grid) {
+    match &grid.kind {
+        GridKind::Support => {
+            let keys = grid.row_headers;
+            html.push_str("<div class=ks-box tabindex=0>");
+            let _ = write!(html, "<table class=ks-grid style=--n:{keys}>");
+        }
+        GridKind::Prose => html.push_str("<div class=ks-box tabindex=0><table class=ks-prose>"),
+        GridKind::Overview(data) => {
+            let columns = grid.head.len() - grid.row_headers;
+            filter_data(html, data);
+            html.push_str("<div class='ks-box ks-overview' tabindex=0>");
+            let _ = write!(html, "<table class=ks-grid style=--n:1;--c:{columns}>");
+        }
+    }
+}
+
+/// The data that an overview's script filters by.
+fn filter_data(html: &mut String, data: &Value) {
+    // The data has no objects, so these two occur only inside strings.
+    let json = to_line(data)
+        .replace('<', "\\u003c")
+        .replace('{', "\\u007b");
+    html.extend(["<script type=application/json>", &json, "</script>"]);
+}
+
+fn data_cell(html: &mut String, cell: &GridCell) {
     html.push_str("<td");
     if let Some(status) = cell.tone {
         html.extend([" class=ks-", status.name()]);
@@ -164,36 +118,18 @@ fn cell(html: &mut String, cell: &GridCell) {
 
 fn element(html: &mut String, open: &str, spans: &[Span], close: &str) {
     html.push_str(open);
-    for (index, span) in spans.iter().enumerate() {
-        let mut wrapped = |open: &str, text: &str, close: &str| {
-            html.push_str(open);
-            escape(html, text, is_special);
-            html.push_str(close);
-        };
+    let mut follows_footnote = false;
+    for span in spans {
         match span {
-            Span::Text(text) => wrapped("", text, ""),
-            Span::Code(text) => wrapped("<code>", text, "</code>"),
-            Span::Detail(text) => wrapped(" <small>", text, "</small>"),
+            Span::Text(text) => escape(html, text, is_special),
+            Span::Code(text) => text_element(html, "<code>", text, "</code>"),
+            Span::Detail(text) => text_element(html, " <small>", text, "</small>"),
             Span::Toned(status, text) => {
-                html.extend(["<b class=ks-", status.name(), ">", text, "</b>"])
+                html.extend(["<b class=ks-", status.name(), ">", text, "</b>"]);
             }
             Span::Footnote(number) => {
-                let comma = if index > 0 && matches!(spans[index - 1], Span::Footnote(_)) {
-                    ","
-                } else {
-                    ""
-                };
-                html.extend(
-                    [" <sup>", comma, &number.to_string(), "</sup>"]
-                        .into_iter()
-                        .map(|part| {
-                            if comma.is_empty() {
-                                part
-                            } else {
-                                part.trim_start()
-                            }
-                        }),
-                );
+                let open = if follows_footnote { "<sup>," } else { " <sup>" };
+                let _ = write!(html, "{open}{number}</sup>");
             }
             Span::Link(href, inner) => {
                 html.push_str("<a");
@@ -204,7 +140,14 @@ fn element(html: &mut String, open: &str, spans: &[Span], close: &str) {
             Span::Emphasis(inner) => element(html, "<em>", inner, "</em>"),
             Span::Break => html.push_str("<br>"),
         }
+        follows_footnote = matches!(span, Span::Footnote(_));
     }
+    html.push_str(close);
+}
+
+fn text_element(html: &mut String, open: &str, text: &str, close: &str) {
+    html.push_str(open);
+    escape(html, text, is_special);
     html.push_str(close);
 }
 
@@ -220,22 +163,25 @@ fn is_special(c: char) -> bool {
     matches!(c, '&' | '<' | '>' | '"' | '{' | '$' | '\\')
 }
 
-pub fn escape(html: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
-    // Nearly all text is lists of dtypes.
-    if text
+fn is_special_in_a_chapter(c: char) -> bool {
+    c.is_ascii_punctuation() && !matches!(c, ',' | ':' | ';' | '?' | '(' | ')')
+}
+
+/// Adds `text`, with a character reference for each special or unprintable character.
+fn escape(html: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
+    // Nearly all text is lists of dtypes, for which a look at the bytes is enough.
+    let is_plain = text
         .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte)))
-    {
-        return html.push_str(text);
+        .all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte)));
+    if is_plain {
+        html.push_str(text);
+        return;
     }
-    let mut copied = 0;
-    for (at, c) in text
-        .char_indices()
-        .filter(|&(_, c)| is_special(c) || is_unprintable(c))
-    {
-        html.push_str(&text[copied..at]);
-        copied = at + c.len_utf8();
-        let _ = write!(html, "&#{};", u32::from(visible(c)));
+    for c in text.chars() {
+        if is_special(c) || is_unprintable(c) {
+            let _ = write!(html, "&#{};", u32::from(visible(c)));
+        } else {
+            html.push(c);
+        }
     }
-    html.push_str(&text[copied..]);
 }

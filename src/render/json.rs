@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::document::Links;
+pub use super::json_line::to_line;
 use super::{footnotes, text, words};
 use crate::artifact::Status;
 use crate::catalog::{DtypeSet, Dtypes, Scope};
@@ -104,24 +105,6 @@ pub fn diff(diff: &Diff) -> Value {
     })
 }
 
-/// One line of JSON. JSON itself lets the C1 controls through, which a terminal would act on.
-pub fn to_line(value: &Value) -> String {
-    let line = value.to_string();
-    if line.contains(crate::text::is_unprintable) {
-        line.chars()
-            .map(|c| {
-                if crate::text::is_unprintable(c) {
-                    format!("\\u{:04x}", u32::from(c))
-                } else {
-                    c.into()
-                }
-            })
-            .collect()
-    } else {
-        line
-    }
-}
-
 fn types(region: &[DtypeSet], axes: &[Axis], dtypes: &Dtypes) -> Value {
     axes.iter()
         .zip(region)
@@ -140,7 +123,7 @@ fn types(region: &[DtypeSet], axes: &[Axis], dtypes: &Dtypes) -> Value {
 fn notes(cell: &Cell) -> Option<Value> {
     let sentence = |remark: &Remark| match remark {
         Remark::Note(markdown) => (*markdown).to_owned(),
-        other => text::line(&footnotes::sentence(other, &Links::NONE), false),
+        other => text::plain(&footnotes::sentence(other, &Links::NONE)),
     };
     (!cell.remarks.is_empty()).then(|| cell.remarks.iter().map(sentence).collect())
 }

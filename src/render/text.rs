@@ -1,86 +1,142 @@
 //! Writes a document for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{Attribute, Color, ContentArrangement, LineStyle, Table, presets};
+use comfy_table::{
+    Attribute, Cell, Color, ColumnConstraint, ContentArrangement, LineStyle, Table, presets,
+};
 
-use super::document::{Block, Document, Grid, GridKind, Span};
+use super::document::{Block, Document, Grid, GridCell, GridKind, Span};
 use super::words::superscript;
 use crate::artifact::Status;
 use crate::text::printable;
 
 /// The width of a table that goes to a pipe or a file.
 const DEFAULT_WIDTH: u16 = 100;
+const BOLD: Style = Style::new().bold();
 
+/// The document, with colours.
 pub fn write(document: &Document) -> String {
-    let mut lines: Vec<String> = Vec::new();
+    let mut lines = Vec::new();
     for block in &document.blocks {
         match block {
             Block::Paragraph(spans) | Block::Aside(spans) => {
-                lines.push(line(spans, true).trim_end().to_owned())
+                lines.push(styled(spans).trim_end().to_owned());
             }
             Block::Footnotes(notes) => {
-                lines.extend(notes.iter().zip(1..).map(|(spans, number)| {
-                    format!("{} {}", superscript(number), line(spans, true))
-                }))
+                for (number, note) in (1..).zip(notes) {
+                    lines.push(format!("{} {}", superscript(number), styled(note)));
+                }
             }
-            Block::Grid(grid) => lines.extend(
-                (!lines.is_empty())
-                    .then(String::new)
-                    .into_iter()
-                    .chain([line(&grid.caption, true), table(grid)]),
-            ),
+            Block::Grid(grid) => {
+                if !lines.is_empty() {
+                    lines.push(String::new());
+                }
+                lines.push(styled(&grid.caption));
+                lines.push(table(grid));
+            }
         }
     }
     lines.join("\n")
 }
 
-fn table(grid: &Grid) -> String {
-    let mut table = Table::new();
-    let ruled = presets::UTF8_FULL
-        .with_rounded_corners()
-        .with_solid_inner_borders();
-    let style = if matches!(grid.kind, GridKind::Overview(_)) {
-        ruled.row_separator(LineStyle::none())
+/// The spans' text, without colours.
+pub fn plain(spans: &[Span]) -> String {
+    spans.iter().map(plain_span).collect()
+}
+
+fn plain_span(span: &Span) -> String {
+    match span {
+        Span::Text(text) | Span::Code(text) => printable(text).into_owned(),
+        Span::Toned(_, text) => (*text).to_owned(),
+        Span::Detail(text) => format!(" ({})", printable(text)),
+        Span::Footnote(number) => format!(" {}", superscript(*number)),
+        Span::Link(href, inner) => with_address(plain(inner), href),
+        Span::Strong(inner) | Span::Emphasis(inner) => plain(inner),
+        Span::Break => "\n".into(),
+    }
+}
+
+fn styled(spans: &[Span]) -> String {
+    spans.iter().map(styled_span).collect()
+}
+
+fn styled_span(span: &Span) -> String {
+    match span {
+        Span::Code(_) | Span::Strong(_) => paint(BOLD, &plain_span(span)),
+        Span::Toned(status, text) => {
+            let style = Style::new().fg_color(colour(*status).map(Into::into));
+            paint(style, text)
+        }
+        Span::Link(href, inner) => with_address(styled(inner), href),
+        Span::Emphasis(inner) => styled(inner),
+        _ => plain_span(span),
+    }
+}
+
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A link's text, and its address if that is of use outside the book.
+fn with_address(text: String, href: &str) -> String {
+    if href.contains("://") {
+        format!("{text} <{}>", printable(href))
     } else {
-        ruled
-    };
-    table
-        .load_style(style)
-        .set_content_arrangement(ContentArrangement::Dynamic);
-    table
-        .set_width(table.width().unwrap_or(DEFAULT_WIDTH))
-        .enforce_styling();
-    table.set_header(grid.head.iter().map(|spans| {
-        comfy_table::Cell::new(cell_text(spans, grid)).add_attribute(Attribute::Bold)
-    }));
+        text
+    }
+}
+
+fn table(grid: &Grid) -> String {
+    let mut table = empty_table(&grid.kind);
+    let headings = grid.head.iter().map(|spans| cell_text(spans, &grid.kind));
+    table.set_header(headings.map(|text| Cell::new(text).add_attribute(Attribute::Bold)));
     for row in &grid.rows {
-        table.add_row(row.iter().map(|cell| {
-            let plain = comfy_table::Cell::new(cell_text(&cell.line, grid));
-            match cell.tone.and_then(colour) {
-                Some(colour) => plain.fg(Color::AnsiValue(colour as u8)),
-                None => plain,
-            }
-        }));
+        table.add_row(row.iter().map(|cell| coloured_cell(cell, &grid.kind)));
     }
     if matches!(grid.kind, GridKind::Support) {
         // Only the lists of dtypes should wrap.
-        table
-            .column_iter_mut()
-            .skip(grid.row_headers)
-            .for_each(|column| {
-                _ = column.set_constraint(comfy_table::ColumnConstraint::ContentWidth)
-            });
+        for column in table.column_iter_mut().skip(grid.row_headers) {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
     }
     table.to_string()
 }
 
-fn cell_text(spans: &[Span], grid: &Grid) -> String {
-    let stacks = matches!(grid.kind, GridKind::Support);
-    let part = |span: &Span| match span {
-        Span::Detail(text) if stacks => format!("\n{}", printable(text)),
-        other => line(std::slice::from_ref(other), false),
-    };
-    spans.iter().map(part).collect()
+fn empty_table(kind: &GridKind) -> Table {
+    let mut style = presets::UTF8_FULL
+        .with_rounded_corners()
+        .with_solid_inner_borders();
+    if matches!(kind, GridKind::Overview(_)) {
+        style = style.row_separator(LineStyle::none());
+    }
+    let mut table = Table::new();
+    let width = table.width().unwrap_or(DEFAULT_WIDTH);
+    table
+        .load_style(style)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(width)
+        .enforce_styling();
+    table
+}
+
+fn coloured_cell(cell: &GridCell, kind: &GridKind) -> Cell {
+    let uncoloured = Cell::new(cell_text(&cell.line, kind));
+    match cell.tone.and_then(colour) {
+        Some(colour) => uncoloured.fg(Color::AnsiValue(colour as u8)),
+        None => uncoloured,
+    }
+}
+
+/// Plain, since colours within a cell would upset the table's widths.
+fn cell_text(spans: &[Span], kind: &GridKind) -> String {
+    let mut text = String::new();
+    for span in spans {
+        match (span, kind) {
+            (Span::Detail(detail), GridKind::Support) => text.extend(["\n", &printable(detail)]),
+            _ => text.push_str(&plain_span(span)),
+        }
+    }
+    text
 }
 
 fn colour(status: Status) -> Option<AnsiColor> {
@@ -91,31 +147,4 @@ fn colour(status: Status) -> Option<AnsiColor> {
         Status::Refused => Some(AnsiColor::Red),
         Status::Unknown | Status::No => None,
     }
-}
-
-/// Styles would upset a table's widths, so its cells go without.
-pub fn line(spans: &[Span], styled: bool) -> String {
-    let paint = |style: Style, text: &str| {
-        if styled {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.to_owned()
-        }
-    };
-    let part = |span: &Span| match span {
-        Span::Text(text) => printable(text).into_owned(),
-        Span::Code(text) => paint(Style::new().bold(), &printable(text)),
-        Span::Toned(status, text) => {
-            paint(Style::new().fg_color(colour(*status).map(Into::into)), text)
-        }
-        Span::Detail(text) => format!(" ({})", printable(text)),
-        Span::Footnote(number) => format!(" {}", superscript(*number)),
-        Span::Link(href, inner) if href.contains("://") => {
-            format!("{} <{}>", line(inner, styled), printable(href))
-        }
-        Span::Strong(inner) => paint(Style::new().bold(), &line(inner, false)),
-        Span::Link(_, inner) | Span::Emphasis(inner) => line(inner, styled),
-        Span::Break => "\n".into(),
-    };
-    spans.iter().map(part).collect()
 }
