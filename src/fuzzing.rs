@@ -22,7 +22,7 @@ pub fn directive(chapter: &str) {
     };
     let found = directive::find(chapter).into_iter().filter_map(|found| {
         found
-            .map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).render(false))
+            .map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).to_string())
             .ok()
     });
     let directives: Vec<_> = found.collect();
@@ -73,7 +73,7 @@ pub fn artifact(text: &str) {
             );
             show_all(&catalog_of(artifact));
         }
-        Err(problem) => drop(problem.render(false)),
+        Err(problem) => drop(problem.to_string()),
     }
 }
 
@@ -90,7 +90,7 @@ pub fn notes(text: &str) {
         Ok(()) => show_all(&catalog),
         Err(Report(problems)) => problems
             .iter()
-            .for_each(|problem| drop(problem.render(false))),
+            .for_each(|problem| drop(problem.to_string())),
     }
 }
 

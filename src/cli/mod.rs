@@ -6,23 +6,30 @@ mod diff;
 mod export;
 mod input;
 mod install;
+mod outcome;
 mod output;
 mod preprocess;
 mod query;
 mod scan;
 mod show;
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
+use self::outcome::Outcome;
 use crate::artifact::Artifact;
 use crate::diagnostic::Report;
+use crate::preprocessor;
+
+const PROGRAM: &str = "mdbook-kernel-support";
 
 const EXAMPLES: &str = "\
 Examples:
-  mdbook-kernel-support show Add                    An op's table, from the bundled TensorFlow data
-  mdbook-kernel-support install --sample            Set up the book in this folder
+  mdbook-kernel-support show Add            An op's table, from the bundled TensorFlow data
+  mdbook-kernel-support install --sample    Set up the book in this folder
   mdbook-kernel-support export tensorflow -o kernel-support.json
 
 With no command, it is the preprocessor that mdBook runs.
@@ -30,7 +37,7 @@ Exit codes: 0 fine; 1 a finding, such as lost support; 2 could not run.";
 
 /// Shows which op runs on which device with which dtype, in an mdBook or the terminal
 #[derive(Parser)]
-#[command(name = "mdbook-kernel-support", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = PROGRAM, version, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -53,7 +60,7 @@ enum Command {
     #[command(after_help = "Example:\n  source <(mdbook-kernel-support completions bash)")]
     Completions {
         /// The shell to complete for
-        shell: clap_complete::Shell,
+        shell: Shell,
     },
     /// Tell mdBook, by the exit code, whether a renderer is supported
     #[command(after_help = "Example:\n  mdbook-kernel-support supports html")]
@@ -61,19 +68,6 @@ enum Command {
         /// A renderer's name
         renderer: String,
     },
-}
-
-/// How a command that could run ended.
-#[derive(Clone, Copy)]
-enum Outcome {
-    Fine,
-    Finding,
-}
-
-impl Outcome {
-    fn fine_if(condition: bool) -> Self {
-        if condition { Self::Fine } else { Self::Finding }
-    }
 }
 
 /// Runs the `mdbook-kernel-support` command with the process's arguments and streams.
@@ -89,8 +83,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
-    let print = |text: &str| Ok(output::print(text).map(|()| Outcome::Fine)?);
     match command {
+        // A person at a terminal has no book to send.
+        None if io::stdin().is_terminal() => print(help().trim_end()),
         None => preprocess::run(),
         Some(Command::Install(args)) => args.run(),
         Some(Command::Show(args)) => args.run(),
@@ -100,18 +95,25 @@ fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
         Some(Command::Export(args)) => args.run(),
         Some(Command::Scan(args)) => args.run(),
         Some(Command::Schema) => print(&format!("{:#}", Artifact::schema())),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(
-                shell,
-                &mut Cli::command(),
-                "mdbook-kernel-support",
-                &mut script,
-            );
-            print(&String::from_utf8_lossy(&script))
-        }
+        Some(Command::Completions { shell }) => print(&completion_script(shell)),
         Some(Command::Supports { renderer }) => {
-            Ok(Outcome::fine_if(crate::preprocessor::supports(&renderer)))
+            Ok(Outcome::fine_if(preprocessor::supports(&renderer)))
         }
     }
+}
+
+/// Runs a command whose whole job is to print `text`.
+fn print(text: &str) -> Result<Outcome, Report> {
+    output::print(text)?;
+    Ok(Outcome::Fine)
+}
+
+fn help() -> String {
+    Cli::command().render_help().ansi().to_string()
+}
+
+fn completion_script(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }

@@ -1,19 +1,14 @@
 //! No subcommand: mdBook sends a book on standard input and takes it back on standard output.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 
-use clap::CommandFactory;
-
-use super::{Cli, Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::preprocessor::wire;
 use crate::text::counted;
 
 pub fn run() -> Result<Outcome, Report> {
-    if io::stdin().is_terminal() {
-        output::print(Cli::command().render_help().ansi().to_string().trim_end())?;
-        return Ok(Outcome::Fine);
-    }
     let input = io::read_to_string(io::stdin())
         .map_err(|error| Diagnostic::error(format!("cannot read the book from mdBook: {error}")))?;
     let (context, mut book) = wire::parse(&input)?;
