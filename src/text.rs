@@ -1,8 +1,10 @@
 //! Small helpers for text that people write and read.
 
 mod printable;
+mod workflow;
 
-pub use printable::{is_unprintable, printable, visible};
+pub use printable::{is_invisible, is_unprintable, printable, visible};
+pub use workflow::{Disguise, defuse, holds_command, loggable};
 
 /// Whether two names differ only in letter case, spaces and punctuation: "ONNX Runtime" and "onnxruntime".
 pub fn same_loosely(a: &str, b: &str) -> bool {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::format::Artifact;
 use crate::diagnostic::{Result, SourceFile};
 use crate::files;
+use crate::text::{Disguise, defuse};
 
 /// The lists whose items get a line each.
 const ONE_A_LINE: [&str; 5] = ["devices", "ops", "kernels", "functions", "uses"];
@@ -31,7 +32,8 @@ impl Artifact {
         let value = serde_json::to_value(self).expect("an artifact has only string keys");
         let mut json = String::new();
         write_value(&mut json, &value, Depth::Top);
-        json + "\n"
+        // The file may be standard output.
+        defuse(json + "\n", Disguise::UnicodeEscape).into_owned()
     }
 }
 

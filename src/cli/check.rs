@@ -8,7 +8,7 @@ use super::{Outcome, output};
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
 use crate::preprocessor::Finding;
 use crate::preprocessor::check::{Levels, check};
-use crate::text::{counted, printable};
+use crate::text::{counted, loggable};
 
 /// Check a book's directives, notes and artifacts, without building it
 ///
@@ -55,7 +55,7 @@ impl Args {
             diagnostics
                 .iter()
                 .filter(|each| each.severity == Severity::Error)
-                .try_for_each(|error| output::print(&annotation(error)))?;
+                .try_for_each(|error| output::print_command(&annotation(error)))?;
         }
         let checked = result?;
         output::diagnose(&checked.diagnostics);
@@ -75,7 +75,7 @@ impl Args {
 
 /// A GitHub workflow command. Its path must start at the repository's root.
 fn annotation(error: &Diagnostic) -> String {
-    let data = |text: &str| printable(text).replace('%', "%25");
+    let data = |text: &str| loggable(text).replace('%', "%25");
     let place = error.location.as_ref().map(|at| {
         let absolute = std::path::absolute(&at.path).unwrap_or_default();
         let in_workspace = std::env::var_os("GITHUB_WORKSPACE")

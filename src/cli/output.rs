@@ -3,11 +3,20 @@
 use std::io::{self, ErrorKind, Write};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::printable;
+use crate::text::{Disguise, defuse, loggable};
 
-/// Writes `text` and a line end to standard output.
+/// Writes `text` and a line end to standard output. No part of it can be a workflow command.
 pub fn print(text: &str) -> Result<()> {
-    written(writeln!(anstream::stdout().lock(), "{text}"))
+    write_line(&defuse(text, Disguise::LookAlike))
+}
+
+/// Writes a workflow command of our own. Text from a file within it must be [`loggable`].
+pub fn print_command(command: &str) -> Result<()> {
+    write_line(command)
+}
+
+fn write_line(line: &str) -> Result<()> {
+    written(writeln!(anstream::stdout().lock(), "{line}"))
 }
 
 /// The result of a write. A closed pipe is no error: a reader such as `head` may stop early.
@@ -32,5 +41,5 @@ pub fn diagnose(diagnostics: &[Diagnostic]) {
 /// Writes a line for people, kept out of the output that scripts read.
 pub fn remark(text: &str) {
     let dimmed = anstyle::Style::new().dimmed();
-    let _ = writeln!(anstream::stderr(), "{dimmed}{}{dimmed:#}", printable(text));
+    let _ = writeln!(anstream::stderr(), "{dimmed}{}{dimmed:#}", loggable(text));
 }

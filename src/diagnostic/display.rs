@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 
 use super::location::Location;
 use super::problem::{Diagnostic, Severity};
-use crate::text::printable;
+use crate::text::{Disguise, defuse, printable, visible};
 
 impl Diagnostic {
     /// The text that a user sees, with terminal colours. `to_string` gives it without.
@@ -35,7 +35,7 @@ impl Diagnostic {
             let lines: Vec<_> = help.lines().map(printable).collect();
             group = group.element(Level::HELP.message(lines.join("\n")));
         }
-        renderer.render(&[group])
+        defuse(renderer.render(&[group]), Disguise::LookAlike).into_owned()
     }
 }
 
@@ -51,9 +51,21 @@ fn snippet(location: &Location) -> Element<'_> {
     if location.text.is_empty() {
         return Origin::path(path).line(location.line).into();
     }
-    Snippet::source(&location.text)
+    let Location { text, span, .. } = location;
+    let before = printable_source(&text[..span.start]);
+    let marked = printable_source(&text[span.clone()]);
+    let after = printable_source(&text[span.end..]);
+    let underline = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    Snippet::source([before, marked, after].concat())
         .line_start(location.line)
         .path(path)
-        .annotation(AnnotationKind::Primary.span(location.span.clone()))
+        .annotation(underline)
         .into()
+}
+
+/// The snippet has its own signs for ASCII's control characters, but lets the others through.
+fn printable_source(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_ascii() { c } else { visible(c) })
+        .collect()
 }

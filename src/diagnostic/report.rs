@@ -5,7 +5,7 @@ use std::fmt;
 use super::problem::Diagnostic;
 
 /// Every problem that a run found.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Report(pub Vec<Diagnostic>);
 
 impl Report {
@@ -25,6 +25,13 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let problems: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
         f.write_str(&problems.join("\n\n"))
+    }
+}
+
+/// A program that unwraps a report prints this, so it must be as safe to print.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -260,7 +260,7 @@ impl<'a> Plan<'a> {
             write(&[document], format, &mut Assets::default())
         );
         Ok(Chapter::new(
-            &crate::text::printable(id),
+            &crate::text::loggable(id),
             content,
             path,
             Vec::new(),

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::assets::Assets;
 use super::document::{Block, Document, Grid, GridCell, GridKind, Span};
 use super::json_line::to_line;
-use crate::text::{is_unprintable, visible};
+use crate::text::{Disguise, defuse, is_unprintable, visible};
 
 /// The browser skips the bodies of an overview that are out of view, which keeps filtering quick.
 const ROWS_PER_BODY: usize = 25;
@@ -39,14 +39,14 @@ pub fn write(document: &Document, assets: &mut Assets) -> String {
         }
     }
     html.push_str("</div>");
-    html
+    defuse(html, Disguise::CharacterReference).into_owned()
 }
 
 /// `text` in a form that stays text anywhere in a chapter: in a heading, a table cell or raw HTML.
 pub fn inert(text: &str) -> String {
     let mut inert = String::new();
     escape(&mut inert, text, is_special_in_a_chapter);
-    inert
+    defuse(inert, Disguise::CharacterReference).into_owned()
 }
 
 fn table(html: &mut String, grid: &Grid) {

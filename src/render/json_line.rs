@@ -4,11 +4,16 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::text::is_unprintable;
+use crate::text::{Disguise, defuse, is_unprintable};
 
-/// One line of JSON. JSON itself lets the C1 controls through, which a terminal would act on.
+/// One line of JSON, on which neither a terminal nor a CI runner acts.
 pub fn to_line(value: &Value) -> String {
-    let json = value.to_string();
+    let json = escape_unprintable(value.to_string());
+    defuse(json, Disguise::UnicodeEscape).into_owned()
+}
+
+/// JSON itself lets the C1 controls and the direction overrides through.
+fn escape_unprintable(json: String) -> String {
     if !json.contains(is_unprintable) {
         return json;
     }

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::document::{Block, Document, Grid, Line, Span};
 use super::words::superscript;
-use crate::text::{printable, visible};
+use crate::text::{Disguise, defuse, holds_command, printable, visible};
 
 const UNSAFE_IN_LINK: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -30,7 +30,7 @@ pub fn write(document: &Document) -> String {
             Block::Grid(grid) => table(grid),
         });
     }
-    blocks.join("\n\n")
+    defuse(blocks.join("\n\n"), Disguise::CharacterReference).into_owned()
 }
 
 fn paragraph(spans: &[Span]) -> String {
@@ -90,9 +90,10 @@ fn line(spans: &[Span]) -> String {
     markdown
 }
 
-/// A code span has no escapes, so it cannot hold what a table or a later preprocessor acts on.
+/// A code span has no escapes, so it cannot hold what a table, a later preprocessor or a CI runner
+/// acts on.
 fn fits_a_code_span(text: &str) -> bool {
-    !text.is_empty() && !text.contains(['`', '|', '{', '\\'])
+    !text.is_empty() && !text.contains(['`', '|', '{', '\\']) && !holds_command(text)
 }
 
 fn link(markdown: &mut String, href: &str, inner: &[Span]) {

@@ -2,11 +2,11 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::text::printable;
+use crate::text::loggable;
 
 pub fn step(verb: &str, what: &str) {
     let style = anstyle::AnsiColor::Green.on_default().bold();
-    anstream::eprintln!("{style}{verb:>10}{style:#} {}", printable(what));
+    anstream::eprintln!("{style}{verb:>10}{style:#} {}", loggable(what));
 }
 
 pub fn bar(verb: &str, what: &str, length: usize) -> ProgressBar {

@@ -1,30 +1,74 @@
 //! Text from an artifact stays text everywhere.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
 const HOSTILE: &str =
     "<script>alert(1)</script>|`x`*y*{{#include secret.md}}../\u{1b}[31m\u{9b}\"'\n\n# z";
 
-fn book() -> Folder {
-    let mut artifact = artifact("1", json!([]));
-    let name = |prefix: &str| format!("{prefix}{HOSTILE}");
-    artifact["source"] =
-        json!({ "framework": name("F"), "version": name("1"), "build": name("B") });
-    artifact["devices"] = json!([{ "id": "CPU", "label": name("D") }]);
-    artifact["dtypes"] = json!([name("t"), "int32"]);
+/// What a CI runner would obey, as a name could hold it.
+const COMMANDS: [&str; 5] = [
+    "::warning::x",
+    "\u{200b} :\u{ad}:warning::x",
+    "x\u{2028}::warning::x",
+    "x ##[error]x",
+    "##vso[task.complete]x",
+];
+
+/// An artifact in which every name and note is `text` and then a letter.
+fn artifact_full_of(text: &str, version: &str) -> Value {
+    let [param, dtype] = ["P", "t"].map(|letter| format!("{text}{letter}"));
     let kernel = json!({
-        "device": "CPU", "types": { name("P"): [name("t")] }, "when": { name("w"): [name("v")] }, "note": name("n"),
-        "host_memory": [name("h")], "locations": [{ "file": name("f"), "line": 1 }],
+        "device": "CPU",
+        "types": { &param: [dtype] },
+        "when": { format!("{text}w"): [format!("{text}v")] },
+        "note": format!("{text}n"),
+        "host_memory": [format!("{text}h")],
+        "locations": [{ "file": format!("{text}f"), "line": 1 }],
     });
-    let op = |id: &str| json!({ "name": id, "params": [{ "name": name("P") }], "inputs": { name("i"): name("P") }, "kernels": [kernel] });
-    artifact["ops"] = json!([op(&name("O")), op("Plain")]);
+    let ops = [format!("{text}O"), "Plain".to_owned()].map(|name| {
+        json!({
+            "name": name,
+            "params": [{ "name": param }],
+            "inputs": { format!("{text}i"): param },
+            "kernels": [kernel],
+        })
+    });
+    let mut artifact = artifact(&format!("{text}{version}"), json!(ops));
+    artifact["source"]["framework"] = format!("{text}F").into();
+    artifact["source"]["build"] = format!("{text}B").into();
+    artifact["devices"] = json!([{ "id": "CPU", "label": format!("{text}D") }]);
+    artifact["dtypes"] = json!([dtype, "int32"]);
+    artifact
+}
+
+fn book_full_of(text: &str) -> Folder {
     // Running before `links` gives an include in our output its chance.
-    Folder::book("<<#kernel-support * view=pages>>\n\nSee <<#kernel-support Plain>>.")
-        .file("kernel-support.json", artifact)
+    Folder::book("<<#kernel-support * view=pages>>\n\n<<#kernel-support Plain>>, in short.")
+        .file("kernel-support.json", artifact_full_of(text, "1"))
         .file("src/secret.md", "LEAKED")
         .config("source-url = \"https://example.org/{path}\"")
+}
+
+fn book() -> Folder {
+    book_full_of(HOSTILE)
+}
+
+fn markdown_to_html(markdown: &str) -> String {
+    let events = mdbook_markdown::new_cmark_parser(markdown, &Default::default());
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+/// Reads `output` as the most lenient of runners would.
+#[track_caller]
+fn assert_no_command(output: &str) {
+    let ignored = regex::Regex::new(r"\x1b\[[0-9;]*m|\p{Cf}").unwrap();
+    let command = regex::Regex::new(r"(^|[\n\r\u{85}\u{2028}])\s*::|##(vso)?\[").unwrap();
+    let read = ignored.replace_all(output, "");
+    assert!(!command.is_match(&read), "{output}");
 }
 
 #[track_caller]
@@ -57,12 +101,7 @@ fn in_html() {
 
 #[test]
 fn in_markdown() {
-    let markdown = book().markdown("a/Plain.md");
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(
-        &mut html,
-        mdbook_markdown::new_cmark_parser(&markdown, &Default::default()),
-    );
+    let html = markdown_to_html(&book().markdown("a/Plain.md"));
     assert_inert(&html);
     assert_has(
         between(&html, "<tbody>", "</td>"),
@@ -91,5 +130,101 @@ fn in_the_terminal() {
             !said.contains("../\u{1b}") && !said.contains('\u{9b}') && !said.contains("\n# z"),
             "{line}: {said:?}"
         );
+    }
+}
+
+#[test]
+fn no_subcommand_prints_a_workflow_command() {
+    let lines = [
+        "show * view=pages",
+        "show * view=pages --format markdown",
+        "show * view=pages --format html",
+        "show * --format json",
+        "show Plain devices=x",
+        "query Plain --device CPU",
+        "check --verbose",
+        "check --deny undocumented-op",
+        "diff kernel-support.json new.json",
+        "diff kernel-support.json new.json --format markdown",
+        "diff kernel-support.json new.json --format json",
+        "show Plain --artifact broken.json",
+    ];
+    for text in COMMANDS {
+        let mut new = artifact_full_of(text, "2");
+        new["ops"][0]["kernels"] = json!([]);
+        let broken = json!({ "schema_version": "1.0.0", text: 1 });
+        let book = book_full_of(text)
+            .file("new.json", new)
+            .file("broken.json", broken);
+        for line in lines {
+            let arguments: Vec<&str> = line.split(' ').collect();
+            let coloured = book.command(&arguments).env("CLICOLOR_FORCE", "1");
+            let output = finish(coloured.env_remove("NO_COLOR"));
+            assert_no_command(&output.stdout);
+            assert_no_command(&output.stderr);
+        }
+    }
+}
+
+#[test]
+fn no_chapter_or_title_holds_a_workflow_command() {
+    for text in COMMANDS {
+        let book = book_full_of(text);
+        assert_no_command(&book.build(Series::V05).read("book/toc.html"));
+        assert_no_command(&book.main("a/Plain.html"));
+        assert_no_command(&book.markdown("a.md"));
+    }
+}
+
+#[test]
+fn a_command_cannot_be_put_together_from_spans() {
+    let note = "[[note]]\nop = \"Add\"\ntext = '`:`:warning::a `#`#\\[error] **#**`#`\\[error]'";
+    let book = Folder::book("")
+        .config("notes = \"notes.toml\"")
+        .file("notes.toml", note);
+    let answer = book.sh("query Add --device CPU T=int32").ok();
+    assert_has(&answer, "warning::a");
+    assert_no_command(&answer);
+}
+
+#[test]
+fn json_html_and_markdown_lose_nothing_of_a_workflow_command() {
+    let book = book_full_of("::##[error]");
+    let table = book.sh("show Plain --format json").json().remove(0);
+    assert_eq!(table["builds"], json!(["::##[error]B"]));
+
+    let question = r###"{"op": "::##[error]X", "device": "CPU"}"###;
+    let batch = finish(book.command(&["query", "--batch"]).stdin(question));
+    assert_no_command(&batch.stdout);
+    assert_has(&batch.json()[0].to_string(), "`::##[error]O`");
+
+    let html = book.sh("show Plain --format html").ok();
+    assert_has(&html.replace("&#91;", "["), "<code>::##[error]P</code>");
+    let markdown = book.sh("show Plain --format markdown").ok();
+    assert_has(&markdown_to_html(&markdown), "<th>::##[error]P</th>");
+}
+
+#[test]
+fn an_annotation_holds_no_second_command() {
+    for text in COMMANDS {
+        let book = book_full_of(text).file("src/a.md", "<<#kernel-support Nothing>>");
+        let output = finish(book.command(&["check"]).env("GITHUB_ACTIONS", "true"));
+        let (place, message) = output.stdout[2..].split_once("::").unwrap();
+        assert!(place.starts_with("error file="), "{}", output.stdout);
+        assert_no_command(&message.replace("%0A", "\n"));
+    }
+}
+
+#[test]
+fn the_error_that_the_library_returns_holds_no_workflow_command() {
+    for text in COMMANDS {
+        let book = book_full_of(text).file("src/a.md", "<<#kernel-support Nothing>>");
+        let error = mdbook_driver::MDBook::load(book.root())
+            .unwrap()
+            .with_preprocessor(mdbook_kernel_support::KernelSupport)
+            .build()
+            .unwrap_err();
+        assert_has(&error.to_string(), "has no op named");
+        assert_no_command(&format!("{error}\n{error:?}\n{error:#?}"));
     }
 }
