@@ -97,7 +97,15 @@ fn fits_a_code_span(text: &str) -> bool {
 }
 
 fn link(markdown: &mut String, href: &str, inner: &[Span]) {
-    let href = utf8_percent_encode(href, UNSAFE_IN_LINK);
+    // After an exclamation mark it would be an image.
+    if markdown.ends_with('!') {
+        markdown.insert(markdown.len() - 1, '\\');
+    }
+    let mut href = utf8_percent_encode(href, UNSAFE_IN_LINK).to_string();
+    // Markdown would read `&copy;` as a character.
+    if href.contains(';') {
+        href = href.replace('&', "&amp;");
+    }
     let _ = write!(markdown, "[{}]({href})", line(inner));
 }
 

@@ -1,13 +1,18 @@
 //! Reads a note's Markdown into spans, so that every format can write it and raw HTML stays text.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 use super::document::{Line, Span, code, text};
 
 /// Deeper emphasis than this is flattened, which bounds the writers' recursion.
 const MAX_DEPTH: usize = 8;
 /// The schemes of links that cannot run code.
-const SAFE_SCHEMES: [&str; 3] = ["http", "https", "mailto"];
+const SAFE_SCHEMES: [&str; 12] = [
+    "http", "https", "mailto", "tel", "sms", "ftp", "ftps", "git", "ssh", "irc", "ircs", "matrix",
+];
+/// What an email address may hold, but means something else in a URL.
+const RESERVED_IN_MAILTO: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'&').add(b'/');
 
 /// A note as one line. `root` is the way to the book's root, where its relative links start.
 pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
@@ -21,16 +26,29 @@ pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
     reader.spans.into()
 }
 
+/// Whether a link leads out of the book, and so works from anywhere.
+pub fn is_external(url: &str) -> bool {
+    url.starts_with("//") || split_scheme(url).is_some()
+}
+
 /// A link from the book's root, as seen from a page. `None` for a scheme that could run code.
 pub fn target(url: &str, root: &str) -> Option<String> {
-    match url.split_once(':') {
-        Some((scheme, _)) if !scheme.contains(['/', '#', '?']) => {
-            let scheme = scheme.to_ascii_lowercase();
-            SAFE_SCHEMES.contains(&&*scheme).then(|| url.to_owned())
-        }
-        _ if url.starts_with(['/', '#']) => Some(url.to_owned()),
-        _ => Some(format!("{root}{url}")),
+    if let Some((scheme, rest)) = split_scheme(url) {
+        // mdBook takes a scheme in capitals for the start of a relative path.
+        let scheme = scheme.to_ascii_lowercase();
+        SAFE_SCHEMES
+            .contains(&&*scheme)
+            .then(|| format!("{scheme}:{rest}"))
+    } else if url.starts_with(['/', '#']) {
+        Some(url.to_owned())
+    } else {
+        Some(format!("{root}{url}"))
     }
+}
+
+fn split_scheme(url: &str) -> Option<(&str, &str)> {
+    url.split_once(':')
+        .filter(|(scheme, _)| !scheme.contains(['/', '#', '?']))
 }
 
 #[derive(Default)]
@@ -86,12 +104,32 @@ impl<'m> NoteReader<'m, '_> {
         let inner = std::mem::replace(&mut self.spans, spans_before);
         match tag {
             _ if self.open.len() >= MAX_DEPTH => self.spans.extend(inner),
-            Tag::Link { dest_url, .. } => match target(&dest_url, self.root) {
+            Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            } => match self.href(link_type, &dest_url) {
                 Some(href) => self.spans.push(Span::Link(href, inner)),
                 None => self.spans.extend(inner),
             },
             Tag::Strong => self.spans.push(Span::Strong(inner)),
             _ => self.spans.push(Span::Emphasis(inner)),
+        }
+    }
+
+    /// Where the link that has just closed leads, if it can be a link at all.
+    fn href(&self, link_type: LinkType, destination: &str) -> Option<String> {
+        let is_within_link = self
+            .open
+            .iter()
+            .any(|outer| matches!(outer.tag, Tag::Link { .. }));
+        if is_within_link {
+            None
+        } else if link_type == LinkType::Email {
+            let address = utf8_percent_encode(destination, RESERVED_IN_MAILTO);
+            Some(format!("mailto:{address}"))
+        } else {
+            target(destination, self.root)
         }
     }
 }

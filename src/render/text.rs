@@ -6,6 +6,7 @@ use comfy_table::{
 };
 
 use super::document::{Block, Document, Grid, GridCell, GridKind, Span};
+use super::note::is_external;
 use super::words::superscript;
 use crate::artifact::Status;
 use crate::text::printable;
@@ -79,7 +80,7 @@ fn paint(style: Style, text: &str) -> String {
 
 /// A link's text, and its address if that is of use outside the book.
 fn with_address(text: String, href: &str) -> String {
-    if href.contains("://") {
+    if is_external(href) {
         format!("{text} <{}>", printable(href))
     } else {
         text

@@ -235,3 +235,40 @@ fn a_code_tag_in_an_attribute_or_never_closed_hides_no_later_directive() {
         );
     }
 }
+
+/// A book whose one table has a footnote with `markdown`.
+fn book_with_note(markdown: &str) -> Folder {
+    let note = format!("[[note]]\nop = \"Add\"\ntext = '{markdown}'");
+    Folder::book(ADD)
+        .config("notes = \"notes.toml\"")
+        .file("notes.toml", note)
+}
+
+#[test]
+fn a_link_in_a_note_leads_to_the_same_place_in_every_format() {
+    let cases = [
+        ("<help@example.org>", "mailto:help@example.org"),
+        ("<a?b#c@example.md>", "mailto:a%3Fb%23c@example.md"),
+        ("[us](MAILTO:a@example.md)", "mailto:a@example.md"),
+        ("[us](tel:+15550100)", "tel:+15550100"),
+        ("Look!<https://example.org/>", "https://example.org/"),
+        ("[<a@example.org>](//example.org/)", "//example.org/"),
+    ];
+    for (markdown, href) in cases {
+        let book = book_with_note(markdown);
+        assert_has(&book.sh("show Add").ok(), &format!(" <{href}>"));
+        let written = book.sh("show Add --format markdown").ok();
+        let mut pages = vec![mdbook04::utils::render_markdown(&written, false)];
+        pages.extend(BOTH.map(|series| book.build(series).main("a.html")));
+        for html in pages {
+            assert_has(&html, &format!("<a href=\"{href}\">"));
+            assert_eq!(html.matches("<a ").count(), 1, "{html}");
+        }
+    }
+}
+
+#[test]
+fn a_link_in_a_note_that_could_run_code_is_only_text() {
+    let book = book_with_note("[a](JavaScript:x) [b](<\tjavascript:x>) <data:text/html,x>");
+    assert!(!book.build(Series::V05).main("a.html").contains("<a "));
+}
