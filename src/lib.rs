@@ -18,6 +18,7 @@ mod files;
 pub mod fuzzing;
 mod lookup;
 mod matrix;
+mod parse;
 mod preprocessor;
 mod render;
 mod sources;

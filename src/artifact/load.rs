@@ -1,17 +1,29 @@
-//! Loading: the version rules, and errors that point into the file.
+//! Loading an artifact, by the rules for its format's version.
 
 use std::path::Path;
 
 use semver::Version;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::error::Category;
 
 use super::format::{Artifact, SCHEMA_VERSION};
+use super::json_error::{bad_content, bad_syntax, check_syntax};
 use super::name::Name;
 use super::path::JsonPath;
-use crate::diagnostic::{Diagnostic, Result, SourceFile, pasted_character_help};
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::files;
+use crate::parse::read_explained;
+
+const HOW_TO_MAKE: &str = "`mdbook-kernel-support export` writes an artifact, \
+    and `mdbook-kernel-support schema` describes one";
+
+/// The keys that tell whether a file is meant as an artifact, and in which format.
+#[derive(Deserialize)]
+struct Envelope {
+    schema_version: Option<Name>,
+    ops: Option<IgnoredAny>,
+}
 
 impl Artifact {
     /// Reads and validates the file at `path`, which messages call `shown`.
@@ -22,11 +34,9 @@ impl Artifact {
         })
     }
 
+    /// Parses and validates an artifact. An error points into the file.
     pub fn parse(file: SourceFile) -> Result<Self> {
-        let artifact = match serde_json::from_str::<Self>(file.text) {
-            Ok(artifact) => format_version(file, &artifact.schema_version).map(|_| artifact)?,
-            Err(_) => parse_by_version(file)?,
-        };
+        let artifact = deserialize(file)?;
         match artifact.validate() {
             Ok(()) => Ok(artifact),
             Err(violation) => Err(violation.located(file)),
@@ -34,139 +44,98 @@ impl Artifact {
     }
 }
 
-/// The slow path, for a file that is not plainly of the current format.
-fn parse_by_version(file: SourceFile) -> Result<Artifact> {
-    #[derive(Deserialize)]
-    struct Envelope {
-        schema_version: Option<Name>,
+fn deserialize(file: SourceFile) -> Result<Artifact> {
+    match serde_json::from_str::<Artifact>(file.text) {
+        Ok(artifact) => {
+            supported_version(file, &artifact.schema_version)?;
+            Ok(artifact)
+        }
+        Err(_) => deserialize_by_version(file),
     }
+}
 
+/// The slow path, for a file that is not plainly of the current format.
+fn deserialize_by_version(file: SourceFile) -> Result<Artifact> {
     if file.text.trim().is_empty() {
         return Err(Diagnostic::error(format!("`{}` is empty", file.path)).help(HOW_TO_MAKE));
     }
-    match serde_json::from_str::<Envelope>(file.text).map(|envelope| envelope.schema_version) {
-        Ok(Some(version)) if format_version(file, &version)?.minor > SCHEMA_VERSION.minor => {
-            parse_newer_minor(file)
-        }
-        Ok(None) if !file.text.contains("\"ops\"") => Err(Diagnostic::error(format!(
-            "`{}` is not an artifact: it has no `schema_version`",
-            file.path
-        ))
-        .help(HOW_TO_MAKE)),
-        _ => {
-            let mut json = serde_json::Deserializer::from_str(file.text);
-            let artifact = serde_path_to_error::deserialize(&mut json)
-                .map_err(|error| explain(file, error.inner(), &error.path().to_string()))?;
-            json.end()
-                .map(|()| artifact)
-                .map_err(|error| explain(file, &error, "."))
+    check_syntax(file)?;
+    if let Ok(envelope) = serde_json::from_str::<Envelope>(file.text) {
+        if let Some(version) = &envelope.schema_version {
+            if supported_version(file, version)?.minor > SCHEMA_VERSION.minor {
+                return deserialize_newer_minor(file);
+            }
+        } else if envelope.ops.is_none() {
+            let path = file.path;
+            let message = format!("`{path}` is not an artifact: it has no `schema_version`");
+            return Err(Diagnostic::error(message).help(HOW_TO_MAKE));
         }
     }
+    let mut parser = serde_json::Deserializer::from_str(file.text);
+    read_explained(&mut parser).map_err(|misfit| bad_content(file, *misfit))
 }
 
-const HOW_TO_MAKE: &str = "`mdbook-kernel-support export` writes an artifact, and `mdbook-kernel-support schema` describes one";
-
-fn format_version(file: SourceFile, text: &str) -> Result<Version> {
-    let at = || file.locate(JsonPath::root("schema_version").span_in(file.text));
-    match Version::parse(text) {
-        Ok(version) if version.major == SCHEMA_VERSION.major => Ok(version),
-        Ok(version) => {
-            let help = if version > SCHEMA_VERSION {
-                "upgrade mdbook-kernel-support"
-            } else {
-                "export the artifact again"
-            };
-            let message = format!(
-                "the artifact has format {version}, and this release reads format {}.x",
-                SCHEMA_VERSION.major
-            );
-            Err(Diagnostic::error(message).at(at()).help(help))
+/// The format version that `text` names, if this release can read that format.
+fn supported_version(file: SourceFile, text: &str) -> Result<Version> {
+    let problem = match Version::parse(text) {
+        Ok(version) if version.major == SCHEMA_VERSION.major => return Ok(version),
+        Ok(version) => other_major(&version),
+        Err(_) => {
+            let message = format!("`schema_version` must be a semver version, not `{text}`");
+            Diagnostic::error(message).help(format!("the current format is \"{SCHEMA_VERSION}\""))
         }
-        Err(_) => Err(Diagnostic::error(format!(
-            "`schema_version` must be a semver version, not `{text}`"
-        ))
-        .at(at())
-        .help(format!("the current format is \"{SCHEMA_VERSION}\""))),
-    }
+    };
+    let span = JsonPath::root("schema_version").span_in(file.text);
+    Err(problem.at(file.locate(span)))
+}
+
+fn other_major(version: &Version) -> Diagnostic {
+    let ours = SCHEMA_VERSION.major;
+    let message =
+        format!("the artifact has format {version}, and this release reads format {ours}.x");
+    let help = if version.major > ours {
+        "upgrade mdbook-kernel-support"
+    } else {
+        "export the artifact again"
+    };
+    Diagnostic::error(message).help(help)
 }
 
 /// A newer minor version may add keys, and promises that the rest means the same without them.
-fn parse_newer_minor(file: SourceFile) -> Result<Artifact> {
-    let mut value: Value =
-        serde_json::from_str(file.text).map_err(|error| explain(file, &error, "."))?;
+fn deserialize_newer_minor(file: SourceFile) -> Result<Artifact> {
+    let mut value = serde_json::from_str(file.text).map_err(|error| bad_syntax(file, &error))?;
     let schema = Artifact::schema();
     drop_unknown_keys(&mut value, &schema, &schema);
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = error
-            .path()
-            .iter()
-            .fold(JsonPath::default(), |path, step| match step {
-                serde_path_to_error::Segment::Seq { index } => path.index(*index),
-                key => path.key(&key.to_string()),
-            });
-        Diagnostic::from_serde(&error.inner().to_string())
-            .at(file.locate(path.span_in(file.text)))
-            .help(format!("the key is `{path}`"))
-    })
+    read_explained(value).map_err(|misfit| bad_content(file, *misfit))
 }
 
-fn drop_unknown_keys(value: &mut Value, schema: &Value, root: &Value) {
-    // An optional struct's schema is "any of that struct and null".
-    let schema = schema.pointer("/anyOf/0").unwrap_or(schema);
-    let schema = schema["$ref"]
-        .as_str()
-        .and_then(|target| root.pointer(&target[1..]))
-        .unwrap_or(schema);
-    match (value, schema["properties"].as_object()) {
-        (Value::Object(object), Some(known)) => {
+/// Removes from `value` the keys that `schema`, a part of `whole_schema`, does not name.
+fn drop_unknown_keys(value: &mut Value, schema: &Value, whole_schema: &Value) {
+    let schema = resolve_schema(schema, whole_schema);
+    match value {
+        Value::Object(object) => {
+            let Some(known) = schema["properties"].as_object() else {
+                return;
+            };
             object.retain(|key, _| known.contains_key(key));
-            object
-                .iter_mut()
-                .for_each(|(key, child)| drop_unknown_keys(child, &known[key], root));
+            for (key, child) in object {
+                drop_unknown_keys(child, &known[key], whole_schema);
+            }
         }
-        (Value::Array(items), _) => items
-            .iter_mut()
-            .for_each(|item| drop_unknown_keys(item, &schema["items"], root)),
+        Value::Array(items) => {
+            for item in items {
+                drop_unknown_keys(item, &schema["items"], whole_schema);
+            }
+        }
         _ => {}
     }
 }
 
-fn explain(file: SourceFile, error: &serde_json::Error, key: &str) -> Diagnostic {
-    let full = error.to_string();
-    let message = full
-        .rsplit_once(" at line ")
-        .map_or(&*full, |(message, _)| message);
-    let line_start: usize = file
-        .text
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1))
-        .map(str::len)
-        .sum();
-    let end = (line_start + error.column()).min(file.text.len());
-    let before = &file.text.as_bytes()[..end];
-    if error.classify() != Category::Data {
-        let at = end.saturating_sub(1);
-        let problem = Diagnostic::error(format!("the artifact is not valid JSON: {message}"))
-            .at(file.locate(at..end));
-        let help = file
-            .text
-            .get(at..)
-            .and_then(|rest| match rest.chars().next()? {
-                '\'' => Some("JSON takes double quotes"),
-                '/' | '#' => Some("JSON has no comments"),
-                other => pasted_character_help(other),
-            });
-        return help.into_iter().fold(problem, Diagnostic::help);
-    }
-    // serde_json stops just after the offending token; a string is worth underlining whole.
-    let opening = before
-        .strip_suffix(b"\"")
-        .and_then(|inside| memchr::memrchr(b'"', inside));
-    let problem = Diagnostic::from_serde(message)
-        .at(file.locate(opening.unwrap_or(end.saturating_sub(1))..end));
-    if key == "." {
-        problem
-    } else {
-        problem.help(format!("the key is `{key}`"))
-    }
+/// The schema of the struct that `schema` refers to, or else `schema` itself.
+fn resolve_schema<'s>(schema: &'s Value, whole_schema: &'s Value) -> &'s Value {
+    // An optional struct's schema is "any of that struct and null".
+    let schema = schema.pointer("/anyOf/0").unwrap_or(schema);
+    let reference = schema["$ref"].as_str();
+    let target = reference.and_then(|target| whole_schema.pointer(target.strip_prefix('#')?));
+    target.unwrap_or(schema)
 }

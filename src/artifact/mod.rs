@@ -4,6 +4,7 @@ mod defaults;
 pub mod dtype;
 mod format;
 mod function;
+mod json_error;
 mod load;
 mod map;
 mod name;

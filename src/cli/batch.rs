@@ -13,6 +13,7 @@ use crate::artifact::{Map, Name};
 use crate::catalog::Scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::query::{self, Question, Words};
+use crate::parse::parse_json_line;
 use crate::render::json;
 
 const BUFFER_BYTES: usize = 1 << 20;
@@ -83,8 +84,7 @@ fn answer_all(scope: &Scope, lines: &[&[u8]]) -> Vec<u8> {
 
 fn answer(scope: &Scope, line: &[u8], answers: &mut Vec<u8>) -> Result<()> {
     let text = std::str::from_utf8(line).map_err(|_| Diagnostic::error("the line is not UTF-8"))?;
-    let line: Line = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| Diagnostic::from_serde(&error.to_string()))?;
+    let line: Line = parse_json_line(text.trim_start_matches('\u{feff}'))?;
     let attrs: Vec<(Name, Words)> = line
         .attrs
         .0

@@ -51,6 +51,11 @@ impl Location {
         }
     }
 
+    /// The whole line, or nothing if it is not at hand.
+    pub fn line_text(&self) -> &str {
+        &self.text
+    }
+
     /// In characters, counted from 1.
     pub fn column(&self) -> usize {
         self.text[..self.span.start].chars().count() + 1

@@ -1,11 +1,11 @@
 //! One problem, and the ways to add to it.
 
 use std::fmt;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::path::Path;
 
-use super::advice::{closest, pasted_character_help};
-use super::location::{Location, SourceFile};
+use super::advice::closest;
+use super::location::Location;
 
 /// A longer list of names would bury the message.
 const MAX_CHOICES: usize = 40;
@@ -59,35 +59,6 @@ impl Diagnostic {
     /// A failed operation on a file, as in "cannot read `x`: permission denied".
     pub fn io(verb: &str, path: &Path, error: &dyn fmt::Display) -> Self {
         Self::error(format!("cannot {verb} `{}`: {error}", path.display()))
-    }
-
-    /// Rewords serde's "unknown field `x`, expected one of `a`, `b`" as a message and a suggestion.
-    pub fn from_serde(message: &str) -> Self {
-        let unknown = [("unknown field `", "key"), ("unknown variant `", "value")]
-            .into_iter()
-            .find_map(|(start, noun)| {
-                let (typed, known) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
-                Some(
-                    Self::error(format!("unknown {noun} `{typed}`"))
-                        .suggest(typed, known.split('`').skip(1).step_by(2)),
-                )
-            });
-        unknown.unwrap_or_else(|| {
-            Self::error(
-                message
-                    .trim_end()
-                    .replace("missing field", "missing key")
-                    .replace("a sequence", "a list"),
-            )
-        })
-    }
-
-    /// A TOML parser's error, at its place in `file`.
-    pub fn from_toml(file: SourceFile, message: &str, span: Option<Range<usize>>) -> Self {
-        let location = file.locate(span.unwrap_or_default());
-        let help = location.text.chars().find_map(pasted_character_help);
-        help.into_iter()
-            .fold(Self::from_serde(message).at(location), Self::help)
     }
 
     /// Adds advice on what to do.

@@ -8,6 +8,7 @@ use super::NAME;
 use super::findings::Finding;
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::files;
+use crate::parse::parse_toml;
 
 pub const BOOK_TOML: &str = "book.toml";
 const DEFAULT_ARTIFACT: &str = "kernel-support.json";
@@ -48,15 +49,9 @@ impl Config {
                 "run this in a book's folder, or pass that folder; `mdbook init` makes a book",
             )
         })?;
-        toml::from_str(&text).map_err(|error| {
-            Diagnostic::from_toml(
-                SourceFile {
-                    path: &shown(root, BOOK_TOML),
-                    text: &text,
-                },
-                error.message(),
-                error.span(),
-            )
+        parse_toml(SourceFile {
+            path: &shown(root, BOOK_TOML),
+            text: &text,
         })
     }
 

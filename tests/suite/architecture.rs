@@ -64,9 +64,12 @@ fn each_module_uses_only_those_before_it() {
         for (path, text) in sources(module) {
             for found in import.captures_iter(&text) {
                 assert!(
-                    [allowed, &[module, "diagnostic", "files", "text", "word"]]
-                        .concat()
-                        .contains(&&found[1]),
+                    [
+                        allowed,
+                        &[module, "diagnostic", "files", "parse", "text", "word"]
+                    ]
+                    .concat()
+                    .contains(&&found[1]),
                     "{path} uses {}",
                     &found[1]
                 );

@@ -17,5 +17,6 @@ mod install;
 mod manual;
 mod notes;
 mod pages;
+mod parsing;
 mod scan;
 mod wheels;

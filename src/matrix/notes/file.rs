@@ -13,6 +13,7 @@ use crate::catalog::{Catalog, DtypeSet, Framework, Release, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
 use crate::lookup::Axis;
 use crate::matrix::sheet::Sheet;
+use crate::parse::parse_toml;
 use crate::text::{distinct, listed};
 
 const MAX_OPSETS_TRIED: usize = 1000;
@@ -68,8 +69,7 @@ impl OneOrMany {
 
 /// Checks the notes in `file` and hands them to their frameworks. Returns every problem.
 pub fn attach(catalog: &mut Catalog, file: SourceFile) -> Result<(), Report> {
-    let written: NotesFile = toml::from_str(file.text)
-        .map_err(|error| Diagnostic::from_toml(file, error.message(), error.span()))?;
+    let written: NotesFile = parse_toml(file)?;
     let (mut notes, mut report) = (Vec::new(), Report::default());
     for note in &written.note {
         match (Resolver {
