@@ -3,7 +3,7 @@
 use crate::artifact::Artifact;
 use crate::catalog::{Catalog, Release};
 use crate::diagnostic::{Report, SourceFile};
-use crate::directive::{self, OPEN, Request};
+use crate::directive::{self, Dialect, Directive, Markup, Request};
 use crate::matrix::notes;
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Format, Links};
@@ -26,34 +26,41 @@ pub fn directive(chapter: &str) {
             .ok()
     });
     let directives: Vec<_> = found.collect();
-    for is_html in [true, false] {
-        let outputs = directives
-            .iter()
-            .map(|each| (&each.span, &each.placement, "\0".to_owned()));
-        let spliced = directive::splice(chapter, is_html, outputs);
-        let (mut rest, mut copied) = (spliced.as_str(), 0);
-        for each in &directives {
-            let source = chapter[each.span.clone()].trim_start_matches(['\u{feff}', '\u{a0}']);
-            assert!(source.starts_with(OPEN) && source.ends_with(">>"));
-            rest = strip_kept(rest, &chapter[copied..each.span.start])
-                .trim_start_matches(LAYOUT)
-                .strip_prefix('\0')
-                .expect("the output is in place");
-            copied = each.span.end;
+    for dialect in [
+        Dialect::WithDefinitionLists,
+        Dialect::WithoutDefinitionLists,
+    ] {
+        for markup in [Markup::Html, Markup::Markdown] {
+            let outputs = directives
+                .iter()
+                .map(|each| (&each.span, &each.placement, OUTPUT.to_owned()));
+            let spliced = directive::splice(chapter, dialect, markup, outputs);
+            assert_eq!(
+                without_layout(&spliced),
+                without_layout(&replaced(chapter, &directives))
+            );
         }
-        assert_eq!(strip_kept(rest, &chapter[copied..]), "");
     }
 }
 
-/// What may be added around a block to keep it in its container.
-const LAYOUT: [char; 5] = ['\r', '\n', ' ', '\t', '>'];
+const OUTPUT: &str = "\0";
 
-fn strip_kept<'a>(spliced: &'a str, kept: &str) -> &'a str {
-    let layout_length = |text: &str| text.len() - text.trim_start_matches(LAYOUT).len();
-    let added = (0..=layout_length(spliced))
-        .rfind(|&added| spliced[added..].starts_with(kept))
-        .expect("the text is kept");
-    &spliced[added + kept.len()..]
+/// The chapter with [`OUTPUT`] in place of each directive, and nothing else done.
+fn replaced(chapter: &str, directives: &[Directive]) -> String {
+    let mut replaced = chapter.to_owned();
+    for each in directives.iter().rev() {
+        let source = chapter[each.span.clone()].trim_matches(|c| c != '<' && c != '>');
+        assert!(source.starts_with("<<#kernel-support") && source.ends_with(">>"));
+        replaced.replace_range(each.span.clone(), OUTPUT);
+    }
+    replaced
+}
+
+/// `text` less what may be added around a block to keep it and its neighbours in their container.
+fn without_layout(text: &str) -> String {
+    text.replace(['\r', '\n', ' ', '\t', '>'], "")
+        .replace("&#32;", "")
+        .replace("<div</div", "")
 }
 
 /// An artifact is refused, or it can be shown in every way and written back.

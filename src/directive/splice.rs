@@ -1,136 +1,120 @@
-//! Puts output where a directive stood, so that it parses as meant and every other byte stays.
+//! Puts output where a directive stood, so that it parses as meant and the text around it stays.
 
 use std::ops::Range;
 
-use super::context::Context;
+use super::layout::{Above, Below, BlockLayout, Placement};
+use super::structure::Dialect;
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Placement {
-    /// Within a sentence, heading or table cell.
-    Inline,
-    /// Alone on its line.
-    Block(BlockLayout),
+/// A line of a paragraph that shows nothing.
+const EMPTY_TEXT: &str = "&#32;";
+/// A line that starts an HTML block and shows nothing.
+const EMPTY_HTML: &str = "<div></div>";
+
+/// What the blocks are written in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Markup {
+    Html,
+    Markdown,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct BlockLayout {
-    /// What each line needs in order to stay in its list item or quote.
-    prefix: String,
-    line_end: &'static str,
-    /// Whether text is directly above, and whether that text's indentation differs from this line's.
-    follows_text: bool,
-    misaligned: bool,
-    /// Whether text of the same container is directly below.
-    precedes_text: bool,
-    in_html: bool,
-}
-
-impl Placement {
-    /// Also widens `span` over the byte order mark that an included file may have brought along.
-    pub(super) fn new(
-        markdown: &str,
-        span: Range<usize>,
-        context: &Context,
-    ) -> (Range<usize>, Self) {
-        let after = markdown[span.end..].trim_start_matches([' ', '\t', '\u{a0}']);
-        let (
-            &Context::Flow {
-                start,
-                container_end,
-                in_html,
-            },
-            None | Some(b'\r' | b'\n'),
-        ) = (context, after.bytes().next())
-        else {
-            return (span, Self::Inline);
-        };
-        let line_start = |at: usize| markdown[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let first = markdown[..span.start]
-            .trim_end_matches(['\u{feff}', '\u{a0}'])
-            .len();
-        let own_prefix = &markdown[line_start(first)..first];
-        let starts_flow = start >= first;
-        if !starts_flow
-            && (start >= line_start(first)
-                || !own_prefix.chars().all(|c| matches!(c, ' ' | '\t' | '>')))
-        {
-            return (span, Self::Inline);
-        }
-        let prefix = continuation(&markdown[line_start(start.min(first))..start.min(first)]);
-        let mut below = markdown[span.end..container_end.max(span.end)]
-            .lines()
-            .skip(1);
-        let block = BlockLayout {
-            line_end: if after.starts_with("\r\n") {
-                "\r\n"
-            } else {
-                "\n"
-            },
-            follows_text: !starts_flow,
-            misaligned: !starts_flow && prefix != own_prefix,
-            precedes_text: below.next().is_some_and(|line| !line.trim().is_empty()),
-            in_html,
-            prefix,
-        };
-        (first..span.end, Self::Block(block))
-    }
-}
-
-/// Turns the start of a container's first line into that of its later lines: `> 1. ` into `>    `.
-fn continuation(first: &str) -> String {
-    let blank = |text: &str| {
-        text.chars()
-            .map(|c| if matches!(c, '>' | '\t') { c } else { ' ' })
-            .collect::<String>()
-    };
-    // A footnote's content is indented by four, however long its label.
-    first
-        .split_once("[^")
-        .map_or_else(|| blank(first), |(before, _)| blank(before) + "    ")
-}
-
-/// Replaces each span, which must be in order, by its output. `is_html` is about the blocks.
+/// Replaces each span, which must be in order, by its output.
 pub fn splice<'a>(
     markdown: &str,
-    is_html: bool,
+    dialect: Dialect,
+    markup: Markup,
     outputs: impl IntoIterator<Item = (&'a Range<usize>, &'a Placement, String)>,
 ) -> String {
-    let mut result = String::new();
+    let mut chapter = String::new();
     let mut copied = 0;
     for (span, placement, output) in outputs {
-        result.reserve(span.start - copied + output.len() + 64);
-        result.push_str(&markdown[copied..span.start]);
+        // Room for the text that follows too, so that a page with one table is allocated once.
+        chapter.reserve(markdown.len() - copied + output.len());
+        chapter.push_str(&markdown[copied..span.start]);
         copied = span.end;
         match placement {
-            Placement::Inline => result.push_str(&output),
-            Placement::Block(block) => block.write(&mut result, &output, is_html),
+            Placement::Inline => chapter.push_str(&output),
+            Placement::Block(layouts) => {
+                let writer = BlockWriter {
+                    chapter: &mut chapter,
+                    layout: layouts.of(dialect),
+                };
+                writer.write(&output, markup);
+            }
         }
     }
-    result + &markdown[copied..]
+    chapter + &markdown[copied..]
 }
 
-impl BlockLayout {
-    fn write(&self, result: &mut String, output: &str, is_html: bool) {
-        // Blank lines would make a tight list loose and end an HTML block, so they go only where needed.
-        let stays_in_html = is_html && self.in_html;
-        if !stays_in_html && (self.misaligned || (self.follows_text && !is_html)) {
-            result.extend([self.line_end, &self.prefix]);
+/// Adds a block to a chapter that has been copied up to the directive.
+struct BlockWriter<'w> {
+    chapter: &'w mut String,
+    layout: &'w BlockLayout,
+}
+
+impl BlockWriter<'_> {
+    fn write(mut self, output: &str, markup: Markup) {
+        if markup == Markup::Html && self.layout.in_html {
+            // It simply becomes part of the HTML block, which a blank line would end.
+            self.write_lines(output);
+        } else {
+            self.end_text_above(markup);
+            self.write_lines(output);
+            self.start_text_below();
         }
-        for (index, line) in output.lines().enumerate() {
-            if index > 0 {
-                result.extend([
-                    self.line_end,
-                    if line.is_empty() {
-                        self.prefix.trim_end()
-                    } else {
-                        &self.prefix
-                    },
-                ]);
+    }
+
+    fn end_text_above(&mut self, markup: Markup) {
+        if let Some(margin) = self.layout.margin {
+            self.chapter.truncate(self.chapter.len() - margin);
+            self.chapter.push_str(&self.layout.prefix);
+        }
+        match self.layout.above {
+            Above::Nothing => return,
+            Above::Lines => {}
+            Above::OpenLine => {
+                self.chapter.push_str(EMPTY_TEXT);
+                self.start_line();
             }
-            result.push_str(line);
+            Above::SameLine => self.start_line(),
         }
-        if !stays_in_html && self.precedes_text {
-            result.extend([self.line_end, self.prefix.trim_end()]);
+        // HTML ends a paragraph by itself, and a needless blank line would make a tight list loose.
+        if markup == Markup::Markdown {
+            self.start_line();
+        }
+    }
+
+    fn write_lines(&mut self, output: &str) {
+        let mut lines = output.lines();
+        self.chapter.extend(lines.next());
+        for line in lines {
+            self.write_line(line);
+        }
+    }
+
+    fn start_text_below(&mut self) {
+        let lines: &[&str] = match self.layout.below {
+            Below::Nothing => &[],
+            Below::Independent => &[""],
+            Below::RestOfParagraph => &["", EMPTY_TEXT],
+            Below::RestOfHtml => &["", EMPTY_HTML],
+        };
+        for line in lines {
+            self.write_line(line);
+        }
+    }
+
+    fn start_line(&mut self) {
+        self.chapter
+            .extend([self.layout.line_end, &self.layout.prefix]);
+    }
+
+    fn write_line(&mut self, line: &str) {
+        if line.is_empty() {
+            self.chapter
+                .extend([self.layout.line_end, self.layout.prefix.trim_end()]);
+        } else {
+            self.start_line();
+            self.chapter.push_str(line);
         }
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::NAME;
 use super::findings::Finding;
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
+use crate::directive::Dialect;
 use crate::files;
 use crate::parse::parse_toml;
 
@@ -38,6 +39,8 @@ pub struct Config {
     pub after_links: bool,
     /// Whether `book.toml` has our table at all.
     pub is_installed: bool,
+    /// How the renderer will read the chapters.
+    pub dialect: Dialect,
 }
 
 impl Config {
@@ -71,6 +74,9 @@ impl Config {
             is_installed: table.is_object(),
             ..Self::default()
         };
+        if settings["output"]["html"]["definition-lists"] == false {
+            config.dialect = Dialect::WithoutDefinitionLists;
+        }
         let mut report = Report::default();
         for (key, value) in table.as_object().into_iter().flatten() {
             if let Err(problem) = config.set(key, value) {

@@ -10,7 +10,7 @@ use super::{Config, Selection};
 use crate::artifact::Name;
 use crate::catalog::Catalog;
 use crate::diagnostic::Result;
-use crate::directive::{self, Directive, Placement, View};
+use crate::directive::{self, Directive, Markup, Placement, View};
 use crate::render::{self, Assets, Document, Format, Links};
 use crate::word::Flaw;
 
@@ -221,8 +221,12 @@ impl<'a> Plan<'a> {
                 }),
             }
         }
+        let markup = match format {
+            Some(Format::Html) => Markup::Html,
+            _ => Markup::Markdown,
+        };
         let content = (!replacements.is_empty())
-            .then(|| directive::splice(page.content, format == Some(Format::Html), replacements));
+            .then(|| directive::splice(page.content, self.config.dialect, markup, replacements));
         Output { content, generated }
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Config, expand};
 use crate::diagnostic::{Diagnostic, Report, Result, Severity};
+use crate::directive::Dialect;
 
 const KNOWN_SERIES: [&str; 2] = ["0.4.", "0.5."];
 
@@ -59,7 +60,10 @@ impl Context {
     }
 
     pub fn process(&self, book: &mut Book) -> Result<(), Report> {
-        let config = Config::new(&self.root, &self.config)?;
+        let mut config = Config::new(&self.root, &self.config)?;
+        if self.mdbook_version.starts_with("0.4.") {
+            config.dialect = Dialect::WithoutDefinitionLists;
+        }
         book.items
             .iter_mut()
             .chain(&mut book.sections)

@@ -6,15 +6,37 @@ use crate::harness::*;
 
 const ADD: &str = "<<#kernel-support Add>>";
 
-/// The page's block structure, with each of our tables as `TABLE`.
+/// The page's block structure, with `ADD` for a directive and `TABLE` for each of our tables.
 fn outline(chapter: &str, series: Series) -> String {
-    let main = Folder::book(chapter).build(series).main("a.html");
+    outline_of(&Folder::book(&chapter.replace("ADD", ADD)), series)
+}
+
+fn outline_of(book: &Folder, series: Series) -> String {
+    let main = book.build(series).main("a.html");
     let ours =
         regex::Regex::new(r#"(?s)<div class="?ks[" >].*?</table>\s*</div>.*?</div>"#).unwrap();
     ours.replace_all(&main, "TABLE")
         .replace('\n', "")
+        .replace(" />", ">")
         .trim()
         .to_owned()
+}
+
+#[track_caller]
+fn assert_outlines(cases: &[(&str, &str)]) {
+    for series in BOTH {
+        for (chapter, expected) in cases {
+            assert_eq!(
+                outline(chapter, series),
+                *expected,
+                "{series:?} {chapter:?}"
+            );
+        }
+    }
+}
+
+fn squeezed(html: String) -> String {
+    html.split_whitespace().collect()
 }
 
 #[test]
@@ -31,7 +53,8 @@ fn both_series_build_an_accessible_table() {
         assert_has(&main, "<th scope=col>Acme NPU</th>");
         assert_has(
             &main,
-            "<th scope=row>int32</th> <td class=ks-yes>✓ Yes</td> <td class=ks-host>◐ Host</td> <td class=ks-unknown>? Unknown</td>",
+            "<th scope=row>int32</th> <td class=ks-yes>✓ Yes</td> \
+             <td class=ks-host>◐ Host</td> <td class=ks-unknown>? Unknown</td>",
         );
     }
 }
@@ -83,20 +106,156 @@ fn a_table_stays_in_its_container_and_the_text_goes_on() {
             "<details>  TABLE      </details>",
         ),
     ];
+    assert_outlines(&cases);
+}
+
+#[test]
+fn a_hard_break_next_to_a_table_leaves_no_backslash() {
+    assert_outlines(&[
+        ("a\\\nADD", "<p>a<br> </p>TABLE"),
+        ("a\\\\\nADD", "<p>a\\</p>TABLE"),
+        ("a  \nADD  \nb", "<p>a</p>TABLE<p>b</p>"),
+        (
+            "- a\\\r\n  ADD\r\n- b",
+            "<ul><li>a<br> TABLE</li><li>b</li></ul>",
+        ),
+    ]);
+}
+
+#[test]
+fn lazy_and_indented_lines_stay_where_markdown_put_them() {
+    assert_outlines(&[
+        ("> ADD\nb", "<blockquote>TABLE<p> b</p></blockquote>"),
+        ("- a\nADD\n- b", "<ul><li>aTABLE</li><li>b</li></ul>"),
+        ("ADD\n    *b*", "TABLE<p> <em>b</em></p>"),
+        ("ADD\n<br>\n*b*", "TABLE<p> <br><em>b</em></p>"),
+        ("-\ta\n\tADD\n-\tb", "<ul><li>aTABLE</li><li>b</li></ul>"),
+        (
+            ">- a\n>   ADD",
+            "<blockquote><ul><li>aTABLE</li></ul></blockquote>",
+        ),
+        ("\u{200b}ADD\u{a0}\n*b*", "TABLE<p><em>b</em></p>"),
+    ]);
+}
+
+#[test]
+fn a_table_stays_in_a_footnote_a_task_and_an_admonition() {
+    let cases = [
+        (
+            "a[^n]\n\n[^n]: - ADD\n      b",
+            "<ul><li>TABLE<p>b</p></li></ul>",
+        ),
+        ("- [ ] a\n  ADD", "aTABLE</li></ul>"),
+        ("> [!NOTE]\nADD", "TABLE</blockquote>"),
+    ];
     for series in BOTH {
         for (chapter, expected) in cases {
-            assert_eq!(
-                outline(&chapter.replace("ADD", ADD), series).replace("<hr />", "<hr>"),
-                expected,
-                "{series:?} {chapter:?}"
-            );
+            assert_has(&outline(chapter, series), expected);
         }
     }
 }
 
 #[test]
+fn a_definition_holds_a_table_whether_or_not_the_renderer_knows_definitions() {
+    let cases = [
+        (
+            "a\n:   b\n\n    ADD",
+            "<dd><p>b</p>TABLE</dd>",
+            "<p>a:   b</p>TABLE",
+        ),
+        ("a\n: ADD", "<dd>TABLE</dd>", "<p>a:</p>TABLE"),
+    ];
+    for (chapter, with_lists, without_lists) in cases {
+        assert_has(&outline(chapter, Series::V05), with_lists);
+        assert_eq!(outline(chapter, Series::V04), without_lists);
+        let turned_off = Folder::book(&chapter.replace("ADD", ADD))
+            .config("[output.html]\ndefinition-lists = false");
+        assert_eq!(outline_of(&turned_off, Series::V05), without_lists);
+    }
+}
+
+#[test]
+fn where_no_block_fits_a_directive_alone_on_its_line_is_a_summary() {
+    let cases = [
+        ("ADD\n: meaning", "meaning"),
+        ("ADD\n===", "</h1>"),
+        ("ADD\n-", "</h2>"),
+        ("a <b>b\nADD\nc</b>", "c</b></p>"),
+        ("![a\nADD\n](b.png)", "<img "),
+    ];
+    for series in BOTH {
+        for (chapter, kept) in cases {
+            let page = outline(chapter, series);
+            assert_has(&page, "GPU: 3 of 4 dtypes");
+            assert_has(&page, kept);
+        }
+    }
+}
+
+#[test]
+fn stars_in_two_directives_are_no_emphasis() {
+    let chapter = "<<#kernel-support *dd>>\n<<#kernel-support Ad*>>";
+    let main = Folder::book(chapter).build(Series::V05).main("a.html");
+    assert_eq!(main.matches("<table").count(), 2);
+}
+
+#[test]
+fn a_directive_that_would_be_lost_or_change_its_neighbours_is_an_error() {
+    let cases = [
+        ("# a {ADD}", "would be lost"),
+        ("a {.b ADD}\n===", "would be lost"),
+        ("[a](ADD)", "would be lost"),
+        ("<div title=\"\nADD\n\">a</div>", "would be lost"),
+        ("a\nADD\n---", "would change the heading"),
+        ("| a |\n|-|\nADD\n| b |", "would change the table"),
+        ("ADD\n2. a", "would change the next line"),
+        ("ADD\n[a]: b", "would change the next line"),
+        ("a\n:     ADD", "code to mdBook 0.5, and text to mdBook 0.4"),
+    ];
+    for (chapter, message) in cases {
+        let book = Folder::book(&chapter.replace("ADD", ADD));
+        assert_has(&book.errors(), message);
+        assert_has(&book.try_build(Series::V04).unwrap_err(), message);
+    }
+}
+
+#[test]
+fn an_invisible_character_anywhere_in_a_directive_is_an_error() {
+    let mut lines = Vec::new();
+    for invisible in ['\u{200b}', '\u{ad}', '\u{2060}', '\u{feff}', '\u{fe0f}'] {
+        for at in 1..ADD.len() {
+            lines.push(format!("{}{invisible}{}", &ADD[..at], &ADD[at..]));
+        }
+    }
+    let errors = Folder::book(&lines.join("\n\n")).errors();
+    assert_eq!(errors.matches("--> src/a.md").count(), lines.len());
+    assert_has(&errors, "an invisible character, U+200B");
+}
+
+#[test]
+fn a_look_alike_in_the_opening_is_an_error() {
+    let spellings = [
+        "＜＜＃kernel-support Add＞＞",
+        "‹‹#kernel-support Add››",
+        "<<#\tkernel-support Add>>",
+        "<<#\u{2009}kernel-support Add>>",
+        "< <#kernel-support Add>>",
+        "<<#kernel\u{2014}support Add>>",
+        "<<#kernel\\-support Add>>",
+        "<<#k\u{435}rnel-support Add>>",
+        "<<#kernel.support Add>>",
+        "<<#kernel-\nsupport Add>>",
+    ];
+    let errors = Folder::book(&spellings.join("\n\n")).errors();
+    let advice = errors.matches("= help: write `<<#kernel-support Add>>`");
+    assert_eq!(advice.count(), spellings.len(), "{errors}");
+}
+
+#[test]
 fn within_text_a_directive_is_a_summary() {
-    let chapter = "See <<#kernel-support Add devices=GPU>>.\n\n# <<#kernel-support Add devices=CPU dtypes=int32>>\n\n| a |\n|-|\n| <<#kernel-support Add devices=NPU>> |";
+    let chapter = "See <<#kernel-support Add devices=GPU>>.\n\n\
+        # <<#kernel-support Add devices=CPU dtypes=int32>>\n\n\
+        | a |\n|-|\n| <<#kernel-support Add devices=NPU>> |";
     let main = Folder::book(chapter).build(Series::V05).main("a.html");
     assert_has(&main, "<p>See GPU: 3 of 4 dtypes (1 host).</p>");
     assert_has(&main, "CPU: ✓ Yes</a></h1>");
@@ -105,8 +264,11 @@ fn within_text_a_directive_is_a_summary() {
 
 #[test]
 fn code_comments_and_escapes_are_returned_byte_for_byte() {
-    let chapter = "`ADD`\r\n\r\n```\nADD\n```\n\n~~~md\nADD\n~~~\n\n    ADD\n\n<!-- ADD\n\nADD -->\n\n<pre>\n\nADD\n</pre>\n\na <code>ADD</code> \\ADD\n\n\
-        |a|  b |\n|:-|--:|\n| *x* | __y__ |\n\n[link](#kernel-support) `{{#kernel-support A}}`\n\n# Title {#kernel-support}\n";
+    let chapter = "`ADD`\r\n\r\n```\nADD\n```\n\n~~~md\nADD\n~~~\n\n    ADD\n\n\
+        <!-- ADD\n\nADD -->\n\n<pre>\n\nADD\n</pre>\n\na <code>ADD</code> \\ADD\n\n\
+        |a|  b |\n|:-|--:|\n| *x* | __y__ |\n\n\
+        [link](#kernel-support) `{{#kernel-support A}}`\n\n\
+        << [Kernel support](a.md)\n\nTerm\n: ~~~\n  ADD\n  ~~~\n\n# Title {#kernel-support}\n";
     let chapter = chapter.replace("ADD", "<<#kernel-support Nothing>>");
     // With no directive, the artifact is not even read.
     assert_eq!(
@@ -131,7 +293,6 @@ fn crlf_a_byte_order_mark_and_stray_spaces_give_the_same_table() {
             "kernel-support.json",
             format!("\u{feff}{}", ACME.replace('\n', "\r\n")),
         );
-    let squeezed = |html: String| html.split_whitespace().collect::<String>();
     assert_eq!(
         squeezed(messy.build(Series::V05).main("a.html")),
         squeezed(clean)
@@ -194,7 +355,10 @@ fn every_renderer_but_xgettext_is_supported_in_silence() {
 #[test]
 fn only_an_unknown_series_gets_a_warning_and_its_keys_survive() {
     for (version, warns) in [("0.5.99", false), ("0.6.0", true)] {
-        let input = serde_json::json!([{ "root": ".", "config": {}, "renderer": "html", "mdbook_version": version, "new": 1 }, { "items": [], "new": 2 }]);
+        let context = serde_json::json!({
+            "root": ".", "config": {}, "renderer": "html", "mdbook_version": version, "new": 1,
+        });
+        let input = serde_json::json!([context, { "items": [], "new": 2 }]);
         let output = finish(Folder::empty().command(&[]).stdin(input.to_string()));
         assert_eq!(
             (output.stderr.contains("warning"), output.json()),
@@ -206,20 +370,18 @@ fn only_an_unknown_series_gets_a_warning_and_its_keys_survive() {
 #[test]
 fn a_build_writes_no_file_of_its_own() {
     let book = Folder::book("<<#kernel-support * view=pages>>");
-    let files = || {
-        walkdir::WalkDir::new(book.root())
-            .sort_by_file_name()
-            .into_iter()
-            .map(|entry| entry.unwrap().into_path())
-    };
-    let sources = || {
-        files()
-            .filter(|path| !path.starts_with(book.path("book")) && !path.ends_with("stderr.txt"))
-            .collect::<Vec<_>>()
-    };
-    let before = sources();
+    let before = files_but_output(&book);
     book.build(Series::V05);
-    assert_eq!(sources(), before);
+    assert_eq!(files_but_output(&book), before);
+}
+
+fn files_but_output(book: &Folder) -> Vec<std::path::PathBuf> {
+    walkdir::WalkDir::new(book.root())
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| !path.starts_with(book.path("book")) && !path.ends_with("stderr.txt"))
+        .collect()
 }
 
 #[test]
