@@ -14,6 +14,7 @@ use crate::catalog::Scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::{Question, Words};
 use crate::matrix::{self, notes::Notes};
+use crate::parse::parse_json_line;
 use crate::render::json;
 
 const BUFFER_BYTES: usize = 1 << 20;
@@ -86,8 +87,7 @@ fn answer_all(scope: &Scope, notes: &Notes, lines: &[&[u8]]) -> String {
 
 fn answer(scope: &Scope, notes: &Notes, line: &[u8], replies: &mut String) -> Result<()> {
     let text = std::str::from_utf8(line).map_err(|_| Diagnostic::error("the line is not UTF-8"))?;
-    let line: BatchLine = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| Diagnostic::from_serde(&error.to_string()))?;
+    let line: BatchLine = parse_json_line(text.trim_start_matches('\u{feff}'))?;
     let attrs = line
         .attrs
         .0

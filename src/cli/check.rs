@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::diagnostic::{Diagnostic, Location, Report, Result, Severity};
 use crate::preprocessor::Finding;
 use crate::preprocessor::check::{Levels, check};
-use crate::text::{counted, printable};
+use crate::text::{counted, loggable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +79,7 @@ fn errors(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
 fn annotate_in_github(diagnostics: &[Diagnostic]) -> Result<()> {
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
         for error in errors(diagnostics) {
-            output::print(&annotation(error))?;
+            output::print_command(&annotation(error))?;
         }
     }
     Ok(())
@@ -105,5 +106,5 @@ fn properties(at: &Location) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    printable(text).replace('%', "%25")
+    loggable(text).replace('%', "%25")
 }

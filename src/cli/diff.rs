@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, NameKey, Release};
 use crate::compare::Diff;

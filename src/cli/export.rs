@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::diagnostic::Report;
 use crate::sources::{self, Exported, Options, onnxruntime, tensorflow};
 use crate::text::counted;

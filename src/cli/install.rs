@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::diagnostic::Report;
 use crate::preprocessor::install::{FirstArtifact, install};
 

@@ -1,7 +1,8 @@
 //! `query`.
 
 use super::input::Input;
-use super::{Outcome, batch, output};
+use super::outcome::Outcome;
+use super::{batch, output};
 use crate::artifact::{Name, Status};
 use crate::catalog::{Filter, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, export};
+use super::export;
+use super::outcome::Outcome;
 use crate::artifact::{Artifact, Source};
 use crate::diagnostic::Report;
 use crate::sources::tensorflow::scan::{ScanOptions, scan};

@@ -1,7 +1,8 @@
 //! `show`.
 
 use super::input::Input;
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::diagnostic::{Report, Result};
 use crate::directive::{Request, View};
 use crate::preprocessor::Selection;

@@ -67,6 +67,7 @@ pub struct HtmlTable {
     /// From each old path to its new address.
     pub redirect: BTreeMap<String, String>,
     pub input_404: Option<String>,
+    pub definition_lists: Option<bool>,
 }
 
 impl BookToml {

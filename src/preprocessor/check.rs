@@ -69,7 +69,7 @@ pub fn check(root: &Path, levels: &Levels) -> Result<Checked, Report> {
     errors.extend(data::annotate(&project, &mut support).0);
     let plan = Plan::new(&project, &support, &mut pages);
     let writer = PageWriter {
-        config: &project.config,
+        project: &project,
         plan: &plan,
         format: None,
     };

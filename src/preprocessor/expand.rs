@@ -29,7 +29,7 @@ pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Resul
         Some(Ok(mut support)) => {
             problems.extend(data::annotate(project, &mut support).0);
             let writer = PageWriter {
-                config: &project.config,
+                project,
                 plan: &Plan::new(project, &support, &mut pages),
                 format: Some(format_for(renderer)),
             };

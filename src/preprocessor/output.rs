@@ -4,14 +4,14 @@ use mdbook_preprocessor::book::Chapter;
 use rayon::prelude::*;
 
 use super::chapter::Page;
-use super::config::Config;
 use super::pages::DirectiveId;
 use super::paths;
 use super::plan::{NewPage, Plan, Planned};
+use super::project::Project;
 use crate::diagnostic::Result;
-use crate::directive::{self, Placement};
+use crate::directive::{self, Markup, Placement};
 use crate::render::{self, Assets, Document, Format, Links};
-use crate::text::printable;
+use crate::text::loggable;
 use crate::word::Flaw;
 
 /// What becomes of one chapter.
@@ -23,7 +23,7 @@ pub struct Output {
 
 /// Makes the outputs of a plan.
 pub struct PageWriter<'p, 'a> {
-    pub config: &'p Config,
+    pub project: &'p Project,
     pub plan: &'p Plan<'a>,
     /// With none, every document is still made, for its problems, but none is written.
     pub format: Option<Format>,
@@ -59,9 +59,14 @@ impl<'a> PageWriter<'_, 'a> {
                 }),
             }
         }
-        let is_html = self.format == Some(Format::Html);
+        let markup = match self.format {
+            Some(Format::Html) => Markup::Html,
+            _ => Markup::Markdown,
+        };
+        let dialect = self.project.dialect();
         let is_changed = !replacements.is_empty();
-        let content = is_changed.then(|| directive::splice(page.content, is_html, replacements));
+        let content =
+            is_changed.then(|| directive::splice(page.content, dialect, markup, replacements));
         Output { content, generated }
     }
 
@@ -94,7 +99,7 @@ impl<'a> PageWriter<'_, 'a> {
         let document = self.with_links(planned, path, |links| planned.selection.page(op, links))?;
         let body = self.text(&[document], &mut Assets::default());
         let content = format!("# {}\n\n{body}\n", render::inert(op));
-        Ok(Chapter::new(&printable(op), content, path, Vec::new()))
+        Ok(Chapter::new(&loggable(op), content, path, Vec::new()))
     }
 
     /// Calls `make` with the links that work from the page at `path`.
@@ -102,7 +107,7 @@ impl<'a> PageWriter<'_, 'a> {
         make(&Links {
             op: &|op: &str| self.plan.homes.href(planned.key(op), path),
             root: &paths::to_root(path),
-            source: self.config.source_url.as_deref(),
+            source: self.project.config.source_url.as_deref(),
         })
     }
 

@@ -11,7 +11,9 @@ use super::order::RunOrder;
 use super::overrides::Override;
 use super::paths;
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile};
+use crate::directive::Dialect;
 use crate::files;
+use crate::parse::parse_toml;
 
 /// A book, less its chapters and data.
 pub struct Project {
@@ -94,6 +96,14 @@ impl Project {
         self.mdbook.our_name().unwrap_or(NAME)
     }
 
+    /// How the renderer will read the chapters.
+    pub fn dialect(&self) -> Dialect {
+        match self.mdbook.output.html.definition_lists {
+            Some(false) => Dialect::WithoutDefinitionLists,
+            _ => Dialect::WithDefinitionLists,
+        }
+    }
+
     /// The folder of the chapters.
     pub fn source_folder(&self) -> PathBuf {
         self.root.join(&self.mdbook.book.src)
@@ -125,8 +135,7 @@ pub fn read_book_toml(root: &Path) -> Result<toml::Value> {
         path: &paths::shown(&path),
         text: &text,
     };
-    toml::from_str(&text)
-        .map_err(|error| Diagnostic::from_toml(file, error.message(), error.span()))
+    parse_toml(file)
 }
 
 /// Points a problem at the variable, or else the line of `book.toml`, that sets `keys`.

@@ -62,7 +62,11 @@ impl BuildContext {
     }
 
     /// Expands the book's directives.
-    pub fn process(self, book: &mut Book) -> Result<(), Report> {
+    pub fn process(mut self, book: &mut Book) -> Result<(), Report> {
+        if self.mdbook_version.starts_with("0.4.") {
+            // That series has none, and so no key to turn them off.
+            self.config.output.html.definition_lists = Some(false);
+        }
         let project = Project::in_build(self.root, self.config)?;
         for items in book.items.iter_mut().chain(&mut book.sections) {
             expand::build(&project, &self.renderer, items)?;

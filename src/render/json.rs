@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::document::Links;
+pub use super::json_line::to_line;
 use super::{captions, footnotes, text};
 use crate::artifact::{Device, Name, Status};
 use crate::catalog::{DtypeSet, Dtypes, Scope};
@@ -169,7 +170,7 @@ fn was(cell: &Cell) -> Option<Value> {
 fn notes(cell: &Cell) -> Option<Value> {
     let sentences = cell.remarks.iter().map(|remark| match remark {
         Remark::Note(markdown) => (*markdown).to_owned(),
-        other => text::line(&footnotes::sentence(other, &Links::NONE), false),
+        other => text::plain(&footnotes::sentence(other, &Links::NONE)),
     });
     (!cell.remarks.is_empty()).then(|| sentences.collect())
 }
@@ -187,22 +188,4 @@ fn held_back_by(cell: &Cell) -> Option<Value> {
         }
     }
     (!all.is_empty()).then(|| all.into())
-}
-
-/// One line of JSON. JSON itself lets the C1 controls through, which a terminal would act on.
-pub fn to_line(value: &Value) -> String {
-    let line = value.to_string();
-    if line.contains(crate::text::is_unprintable) {
-        line.chars()
-            .map(|c| {
-                if crate::text::is_unprintable(c) {
-                    format!("\\u{:04x}", u32::from(c))
-                } else {
-                    c.into()
-                }
-            })
-            .collect()
-    } else {
-        line
-    }
 }

@@ -2,12 +2,12 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::text::printable;
+use crate::text::loggable;
 
 /// Prints one line, such as "Loading TensorFlow".
 pub fn step(verb: &str, what: &str) {
     let style = anstyle::AnsiColor::Green.on_default().bold();
-    anstream::eprintln!("{style}{verb:>10}{style:#} {}", printable(what));
+    anstream::eprintln!("{style}{verb:>10}{style:#} {}", loggable(what));
 }
 
 /// Prints a step, and below it a bar that is cleared when dropped.

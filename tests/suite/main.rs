@@ -23,6 +23,7 @@ mod names;
 mod notes;
 mod order;
 mod pages;
+mod parsing;
 mod questions;
 mod scan;
 mod settings;

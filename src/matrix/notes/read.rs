@@ -6,13 +6,13 @@ use super::resolve::resolve;
 use super::stale::check_fresh;
 use super::written::{NotesFile, WrittenNote};
 use crate::catalog::Catalog;
-use crate::diagnostic::{Diagnostic, Report, SourceFile};
+use crate::diagnostic::{Report, SourceFile};
+use crate::parse::parse_toml;
 use crate::word::Flaw;
 
 /// The notes in `file`, or every problem with them.
 pub fn read(catalog: &Catalog, file: SourceFile) -> Result<Notes, Report> {
-    let written: NotesFile = toml::from_str(file.text)
-        .map_err(|error| Diagnostic::from_toml(file, error.message(), error.span()))?;
+    let written: NotesFile = parse_toml(file)?;
     let mut notes = Notes::default();
     let mut flaws = Vec::new();
     for note in &written.note {
