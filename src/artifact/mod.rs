@@ -14,6 +14,7 @@ mod op;
 mod path;
 mod spelling;
 mod status;
+mod undeclared;
 mod validate;
 mod violation;
 mod write;

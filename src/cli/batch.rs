@@ -73,12 +73,7 @@ fn answer_all(scope: &Scope, notes: &Notes, lines: &[&[u8]]) -> String {
     let mut replies = String::with_capacity(lines.len() * 24);
     for line in lines {
         if let Err(problem) = answer(scope, notes, line, &mut replies) {
-            let mut message = problem.message.clone();
-            problem
-                .help
-                .iter()
-                .for_each(|help| message.extend(["; ", help]));
-            replies.push_str(&json::to_line(&json!({ "error": message })));
+            replies.push_str(&json::to_line(&json!({ "error": problem.one_line() })));
         }
         replies.push('\n');
     }

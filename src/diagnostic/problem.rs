@@ -79,6 +79,19 @@ impl Diagnostic {
         self
     }
 
+    /// The message and the help, for a place that has room for no more.
+    pub fn one_line(&self) -> String {
+        let mut line = self.message.clone();
+        self.help.iter().for_each(|help| line.extend(["; ", help]));
+        line
+    }
+
+    /// Makes it an error, a warning or a note.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
     /// Gives the name under which the finding is allowed or denied.
     pub fn code(mut self, code: &'static str) -> Self {
         self.0.code = Some(code);

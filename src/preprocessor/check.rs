@@ -5,7 +5,7 @@ use std::path::Path;
 use super::book_toml::BOOK_TOML;
 use super::chapter::Page;
 use super::config::Config;
-use super::findings::Finding;
+use super::findings::{Finding, Inspection};
 use super::output::PageWriter;
 use super::overrides::Override;
 use super::pages::Homes;
@@ -91,8 +91,13 @@ fn findings(catalog: &Catalog, homes: &Homes, config: &Config, levels: &Levels) 
         let Some(severity) = severity(finding, config, levels) else {
             continue;
         };
-        let in_full = levels.verbose || severity == Severity::Error;
-        match finding.report(catalog, homes, severity, in_full) {
+        let inspection = Inspection {
+            finding,
+            severity,
+            in_full: levels.verbose || severity == Severity::Error,
+            homes,
+        };
+        match inspection.reports(catalog) {
             Ok(reports) => diagnostics.extend(reports),
             Err(problem) => {
                 diagnostics.push(Diagnostic::new(severity, &problem.message).code(finding.name()));
@@ -109,20 +114,11 @@ fn severity(finding: Finding, config: &Config, levels: &Levels) -> Option<Severi
         Some(Severity::Error)
     } else if levels.allow.contains(&finding) {
         None
-    } else if is_among(finding, &config.deny) {
+    } else if config.deny.contains(&finding) {
         Some(Severity::Error)
-    } else if is_among(finding, &config.allow) {
+    } else if config.allow.contains(&finding) {
         None
     } else {
-        Some(default_severity(finding))
+        Some(finding.default_severity())
     }
-}
-
-/// How a finding is reported where it is neither allowed nor denied.
-fn default_severity(_finding: Finding) -> Severity {
-    Severity::Note
-}
-
-fn is_among(finding: Finding, names: &[String]) -> bool {
-    names.iter().any(|name| Finding::named(name) == Ok(finding))
 }

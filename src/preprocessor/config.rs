@@ -26,12 +26,12 @@ pub struct Config {
     /// A template for links to registrations.
     #[serde(deserialize_with = "string")]
     pub source_url: Option<String>,
-    /// The names of the findings that `check` leaves out.
-    #[serde(deserialize_with = "strings")]
-    pub allow: Vec<String>,
-    /// The names of the findings that `check` fails on.
-    #[serde(deserialize_with = "strings")]
-    pub deny: Vec<String>,
+    /// The findings that `check` leaves out.
+    #[serde(deserialize_with = "findings")]
+    pub allow: Vec<Finding>,
+    /// The findings that `check` fails on.
+    #[serde(deserialize_with = "findings")]
+    pub deny: Vec<Finding>,
 }
 
 impl Default for Config {
@@ -74,8 +74,7 @@ impl Config {
             let help = "write it like \"https://example.org/blob/v{version}/{path}#L{line}\"";
             return Some(Diagnostic::error("`source-url` has no `{path}`").help(help));
         }
-        let mut findings = self.allow.iter().chain(&self.deny);
-        findings.find_map(|name| Finding::named(name).err())
+        None
     }
 }
 
@@ -94,6 +93,12 @@ fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D:
     };
     let texts: Option<Vec<String>> = items.iter().map(trimmed).collect();
     texts.ok_or_else(|| D::Error::custom("must be a string or a list of strings"))
+}
+
+fn findings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Finding>, D::Error> {
+    let names = strings(deserializer)?;
+    let findings: Result<_, Diagnostic> = names.iter().map(|name| Finding::named(name)).collect();
+    findings.map_err(|problem| D::Error::custom(format!("has an {}", problem.one_line())))
 }
 
 /// The text of a string that is not blank.

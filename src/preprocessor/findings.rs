@@ -1,154 +1,188 @@
-//! The consistency report: findings that only inform, unless they are denied.
+//! What `check` reports about the artifacts themselves. Each finding can be allowed or denied.
+
+use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::pages::Homes;
-use crate::artifact::Op;
-use crate::catalog::{Catalog, Framework, Release};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::artifact::{Name, Op};
+use crate::catalog::{Catalog, NameKey, Release};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile};
+use crate::files;
 use crate::lookup::audit;
 use crate::text::counted;
 
 /// How many cases are listed of a finding that only informs.
 const EXAMPLES: usize = 3;
 
+/// A kind of flaw in an artifact that does not keep a book from building.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finding {
     UnimplementedDtype,
     ForbiddenDtype,
     UnreachableKernel,
     UndocumentedOp,
+    UndeclaredDtype,
+}
+
+/// Looks for one finding.
+pub(super) struct Inspection<'a> {
+    pub finding: Finding,
+    pub severity: Severity,
+    /// Whether a summary lists every case.
+    pub in_full: bool,
+    pub homes: &'a Homes<'a>,
 }
 
 impl Finding {
-    pub const ALL: [Self; 4] = [
+    /// Every finding, in the order that they are reported.
+    pub const ALL: [Self; 5] = [
         Self::UnimplementedDtype,
         Self::ForbiddenDtype,
         Self::UnreachableKernel,
         Self::UndocumentedOp,
+        Self::UndeclaredDtype,
     ];
 
+    /// The name under which it is allowed or denied.
     pub fn name(self) -> &'static str {
         match self {
             Self::UnimplementedDtype => "unimplemented-dtype",
             Self::ForbiddenDtype => "forbidden-dtype",
             Self::UnreachableKernel => "unreachable-kernel",
             Self::UndocumentedOp => "undocumented-op",
+            Self::UndeclaredDtype => "undeclared-dtype",
         }
     }
 
-    /// What follows "3 ops".
-    fn description(self) -> &'static str {
-        match self {
-            Self::UnimplementedDtype => "with allowed dtypes that no device implements",
-            Self::ForbiddenDtype => "with kernels for dtypes that the definition forbids",
-            Self::UnreachableKernel => "with kernels that can never match",
-            Self::UndocumentedOp => "with no table in the book",
-        }
-    }
-
-    pub fn named(name: &str) -> Result<Self> {
+    /// The finding that a person means by `typed`.
+    pub fn named(typed: &str) -> Result<Self> {
+        let key = NameKey::new(typed);
         let found = Self::ALL
             .into_iter()
-            .find(|finding| crate::text::same_loosely(finding.name(), name));
+            .find(|finding| NameKey::new(finding.name()) == key);
         found.ok_or_else(|| {
-            Diagnostic::error(format!("unknown finding `{name}`"))
-                .suggest(name, Self::ALL.map(Self::name))
+            let problem = Diagnostic::error(format!("unknown finding `{typed}`"));
+            problem.suggest(typed, Self::ALL.map(Self::name))
         })
     }
 
-    /// One summary for each build's newest release. With `in_full`, it lists every case.
-    pub(super) fn report(
-        self,
-        catalog: &Catalog,
-        homes: &Homes,
-        severity: Severity,
-        in_full: bool,
-    ) -> Result<Vec<Diagnostic>> {
-        let mut reports = Vec::new();
-        for (framework, release) in catalog
-            .frameworks
-            .iter()
-            .flat_map(|framework| framework.newest().map(move |release| (framework, release)))
-        {
-            let mut ids: Vec<_> = release.op_ids().collect();
-            ids.sort_by_key(|id| (release.op(id, None).is_some_and(|op| op.internal), *id));
-            let case = |id: &&crate::artifact::Name| {
-                let details = release.op(id, None).map_or(Ok(None), |op| {
-                    self.details(framework, release, id, op, homes)
-                })?;
-                Ok(details.map(|details| {
-                    if details.is_empty() {
-                        id.to_string()
-                    } else {
-                        format!("{id}: {}", details.join("; ").replace(".;", ";"))
-                    }
-                }))
-            };
-            let cases: Vec<String> = ids
-                .par_iter()
-                .map(case)
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .flatten()
-                .collect();
-            if cases.is_empty() {
-                continue;
-            }
-            let shown = if in_full {
-                cases.len()
-            } else {
-                cases.len().min(EXAMPLES)
-            };
-            let mut lines = cases[..shown].to_vec();
-            lines.extend(
-                (shown < cases.len())
-                    .then(|| format!("and {} more; `--verbose` lists all", cases.len() - shown)),
-            );
-            let summary = format!(
-                "{} has {} {}",
-                release.source(),
-                counted(cases.len(), "op"),
-                self.description()
-            );
-            reports.push(
-                Diagnostic::new(severity, summary)
-                    .code(self.name())
-                    .listing(lines),
-            );
+    /// How it is reported where it is neither allowed nor denied.
+    pub fn default_severity(self) -> Severity {
+        match self {
+            // The others are facts about a framework. This is a slip of the artifact's author.
+            Self::UndeclaredDtype => Severity::Error,
+            _ => Severity::Note,
         }
-        Ok(reports)
+    }
+}
+
+impl Inspection<'_> {
+    /// The reports on every framework.
+    pub fn reports(&self, catalog: &Catalog) -> Result<Vec<Diagnostic>> {
+        let mut reports = Vec::new();
+        for framework in &catalog.frameworks {
+            let what = match self.finding {
+                Finding::UnimplementedDtype => "with allowed dtypes that no device implements",
+                Finding::ForbiddenDtype => "with kernels for dtypes that the definition forbids",
+                Finding::UnreachableKernel => "with kernels that can never match",
+                Finding::UndocumentedOp => "with no table in the book",
+                Finding::UndeclaredDtype => {
+                    for release in framework.releases() {
+                        reports.extend(undeclared_dtypes(release)?);
+                    }
+                    continue;
+                }
+            };
+            for release in framework.newest() {
+                reports.extend(self.summary(&framework.name, release, what)?);
+            }
+        }
+        let code = self.finding.name();
+        Ok(reports
+            .into_iter()
+            .map(|report| report.with_severity(self.severity).code(code))
+            .collect())
     }
 
-    /// `None` if the finding does not apply to the op.
-    fn details(
-        self,
-        framework: &Framework,
+    /// "Acme 1 has 3 ops with …", if it has any. Public ops come first.
+    fn summary(
+        &self,
+        framework: &str,
         release: &Release,
-        id: &str,
-        op: &Op,
-        homes: &Homes,
-    ) -> Result<Option<Vec<String>>> {
-        let details = match self {
-            Self::UndocumentedOp => {
-                return Ok((!op.internal
-                    && !homes.by_op.contains_key(&(framework.name.as_str(), id)))
-                .then(Vec::new));
-            }
-            Self::UnimplementedDtype if op.internal => Vec::new(),
-            Self::UnimplementedDtype => audit::unimplemented_dtypes(release, op)?,
-            Self::ForbiddenDtype => audit::forbidden_dtypes(release, op),
-            Self::UnreachableKernel => {
-                let hidden = audit::hidden_kernels(release, op)?.into_iter();
-                let hidden = hidden.map(|index| {
-                    format!(
-                        "kernels[{index}] ({}) is hidden by earlier ones",
-                        op.kernels[index].device
-                    )
-                });
-                op.unreachable.iter().cloned().chain(hidden).collect()
-            }
-        };
-        Ok(Some(details).filter(|details| !details.is_empty()))
+        what: &str,
+    ) -> Result<Option<Diagnostic>> {
+        let ids = release.op_ids();
+        let mut ops: Vec<(&Name, &Op)> = ids
+            .filter_map(|id| Some((id, release.op(id, None)?)))
+            .collect();
+        ops.sort_by_key(|&(id, op)| (op.internal, id));
+        let cases = ops
+            .par_iter()
+            .map(|&(id, op)| self.case(framework, release, id, op));
+        let mut cases: Vec<String> = cases.filter_map(Result::transpose).collect::<Result<_>>()?;
+        let count = cases.len();
+        if !self.in_full && count > EXAMPLES {
+            cases.truncate(EXAMPLES);
+            cases.push(format!(
+                "and {} more; `--verbose` lists all",
+                count - EXAMPLES
+            ));
+        }
+        let summary = format!("{} has {} {what}", release.source(), counted(count, "op"));
+        Ok((count > 0).then(|| Diagnostic::error(summary).listing(cases)))
     }
+
+    /// The op's line in the summary, if the finding applies to it.
+    fn case(
+        &self,
+        framework: &str,
+        release: &Release,
+        id: &Name,
+        op: &Op,
+    ) -> Result<Option<String>> {
+        let details = match self.finding {
+            Finding::UndocumentedOp if !op.internal && !self.homes.has(framework, id) => {
+                return Ok(Some(id.to_string()));
+            }
+            Finding::UnimplementedDtype if !op.internal => {
+                audit::unimplemented_dtypes(release, op)?
+            }
+            Finding::ForbiddenDtype => audit::forbidden_dtypes(release, op),
+            Finding::UnreachableKernel => unreachable_kernels(release, op)?,
+            _ => Vec::new(),
+        };
+        // Those from the artifact are sentences.
+        let details = details.join("; ").replace(".;", ";");
+        Ok((!details.is_empty()).then(|| format!("{id}: {details}")))
+    }
+}
+
+fn unreachable_kernels(release: &Release, op: &Op) -> Result<Vec<String>> {
+    let mut details = op.unreachable.clone();
+    for index in audit::hidden_kernels(release, op)? {
+        let device = &op.kernels[index].device;
+        details.push(format!(
+            "kernels[{index}] ({device}) is hidden by earlier ones"
+        ));
+    }
+    Ok(details)
+}
+
+/// Each misspelt dtype in a function, at its place in the file.
+fn undeclared_dtypes(release: &Release) -> Result<Vec<Diagnostic>> {
+    let violations = release
+        .artifact
+        .undeclared_dtypes(|name| release.knows_dtype(name));
+    if violations.is_empty() {
+        return Ok(Vec::new());
+    }
+    let file = SourceFile {
+        path: &release.path,
+        text: &files::read(Path::new(&release.path))?,
+    };
+    Ok(violations
+        .into_iter()
+        .map(|violation| violation.located(file))
+        .collect())
 }

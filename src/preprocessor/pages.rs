@@ -27,7 +27,7 @@ pub struct DirectiveId {
 }
 
 /// The place that holds an op's table.
-pub struct Home {
+struct Home {
     /// From the book's source folder, with forward slashes.
     path: String,
     /// A generated page needs none.
@@ -43,12 +43,17 @@ struct Anchor {
 /// The home of each op that has one.
 #[derive(Default)]
 pub struct Homes<'a> {
-    pub by_op: FxHashMap<OpKey<'a>, Home>,
+    by_op: FxHashMap<OpKey<'a>, Home>,
     /// In lower case. `print.html` holds every page, so they must differ across the book.
     anchor_ids: FxHashSet<String>,
 }
 
 impl<'a> Homes<'a> {
+    /// Whether the op has a table anywhere in the book.
+    pub fn has(&self, framework: &str, id: &str) -> bool {
+        self.by_op.contains_key(&(framework, id))
+    }
+
     /// Makes a table on an author's page the op's own, unless it has one.
     pub fn claim(&mut self, op: OpKey<'a>, path: &str, owner: DirectiveId) {
         let hash_map::Entry::Vacant(place) = self.by_op.entry(op) else {

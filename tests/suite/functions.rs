@@ -54,6 +54,26 @@ fn a_misspelt_dtype_makes_a_function_unknown() {
     assert_eq!(on_gpu(json!([misspelt])), ["unknown", "host"]);
 }
 
+#[test]
+fn check_fails_at_a_misspelt_dtype_unless_that_is_allowed() {
+    let data = with_function("1", json!([uses("Both", "$"), uses("Both", "flaot32")]));
+    let book =
+        Folder::book("<<#kernel-support f>>").file("kernel-support.json", format!("{data:#}"));
+    let checked = book.sh("check");
+    assert_eq!(checked.code, 1);
+    assert_has(
+        &checked.stderr,
+        "error[undeclared-dtype]: the artifact has no dtype `flaot32`",
+    );
+    assert_has(&checked.stderr, "did you mean `float32`?");
+    assert_has(
+        &checked.stderr,
+        "the key is `functions[0].uses[1].types.T[0]`",
+    );
+    book.sh("check --allow undeclared-dtype").ok();
+    assert_has(&book.markdown("a.md"), "? Unknown");
+}
+
 fn two_versions(old: Value, new: Value) -> Folder {
     let book = Folder::book("").config("artifacts = ['old', 'new']\nnotes = 'notes.toml'");
     book.file("old", old)
