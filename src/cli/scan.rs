@@ -1,4 +1,4 @@
-//! `scan`.
+//! `scan`: writes an artifact from C++ sources.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,8 @@ Run it from the repository's root, since paths are recorded from the current fol
 
 Examples:
   mdbook-kernel-support scan my_ops -o cuda.json -I \"$TF_INCLUDE\" -D GOOGLE_CUDA=1 --build CUDA
-  mdbook-kernel-support scan tensorflow/core/kernels -o rocm.json -D TENSORFLOW_USE_ROCM=1 --ops-from wheel.json";
+  mdbook-kernel-support scan tensorflow/core/kernels -o rocm.json -D TENSORFLOW_USE_ROCM=1 \
+--ops-from wheel.json";
 
 /// Write an artifact by reading TensorFlow registrations in C++ sources
 #[derive(clap::Args)]
@@ -51,16 +52,16 @@ pub struct Args {
 }
 
 impl Args {
+    /// Scans the sources and saves the artifact.
     pub fn run(self) -> Result<Outcome, Report> {
-        let ops_from = self
-            .ops_from
-            .map(|path| Artifact::load(&path, &path.display().to_string()))
-            .transpose()?;
-        let build = self.build.map(|label| label.trim().into());
+        let ops_from = match &self.ops_from {
+            Some(path) => Some(Artifact::load(path, &path.display().to_string())?),
+            None => None,
+        };
         let source = Source {
             framework: self.framework.trim().into(),
             version: self.version.trim().into(),
-            build,
+            build: self.build.map(|label| label.trim().into()),
             scanned: true,
             probed: Vec::new(),
         };
