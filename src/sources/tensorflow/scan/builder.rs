@@ -1,93 +1,106 @@
-//! Reads the arguments of `REGISTER_KERNEL_BUILDER`.
+//! Reads a kernel's builder: `Name("Op").Device(DEVICE_CPU).TypeConstraint<float>("T"), Class`.
 
 use super::names::Names;
-use super::tokens::{MethodCall, chain, group};
+use super::tokens::{Bracketed, MethodCall, bracketed, last_name, take_calls};
+use super::unresolved::Owner;
 use crate::artifact::{Name, Scalar};
 use crate::sources::tensorflow::registry::Registration;
 
-/// What could not be resolved, and the op if that was.
-pub type Failure = (String, Option<Name>);
-
-/// `tokens` are `Name("Op").Device(...)..., Class`.
-pub fn registration<'a>(tokens: &[&'a str], names: &Names<'a>) -> Result<Registration, Failure> {
-    let start = tokens
-        .iter()
-        .position(|&token| token == "(")
-        .filter(|&at| tokens[..at].last() == Some(&"Name"));
-    let (name, rest) = start.and_then(|at| group(&tokens[at..])).ok_or_else(|| {
-        (
-            "a registration that does not start with `Name(...)`".to_owned(),
-            None,
-        )
-    })?;
-    let op = names
-        .string(name)
-        .ok_or_else(|| (format!("the op name `{}`", name.concat()), None))?;
-    let (calls, class) = chain(rest);
-    let fail = |what: String| (what, Some(op.clone()));
-    let [",", class @ ..] = class else {
-        return Err(fail(format!("the registration of `{op}`")));
+/// The registration that `tokens` spell. Fails with the part that could not be resolved.
+pub fn registration<'a>(tokens: &[&'a str], names: Names<'a>) -> Result<Registration, String> {
+    let name = op_name(tokens).ok_or("a registration that does not start with `Name(...)`")?;
+    let op = string("op name", name.inside, names)?;
+    let mut rest = name.after;
+    let calls = take_calls(&mut rest);
+    let [",", class @ ..] = rest else {
+        return Err(format!("the registration of `{op}`"));
     };
     let mut registration = Registration {
-        op: op.clone(),
+        op,
         class: class.concat(),
         ..Registration::default()
     };
-    calls
-        .iter()
-        .try_for_each(|call| apply(&mut registration, call, names))
-        .map_err(fail)?;
+    for call in &calls {
+        apply(&mut registration, call, names)?;
+    }
     if registration.device.is_empty() {
-        Err(fail(format!("the device of `{op}`")))
-    } else {
-        Ok(registration)
+        return Err(format!("the device of `{}`", registration.op));
+    }
+    Ok(registration)
+}
+
+/// The op and the device of a builder, as far as they can be resolved.
+pub fn owner<'a>(tokens: &[&'a str], names: Names<'a>) -> Owner {
+    let Some(name) = op_name(tokens) else {
+        return Owner::default();
+    };
+    let mut rest = name.after;
+    let calls = take_calls(&mut rest);
+    let device = calls.iter().rfind(|call| call.name == "Device");
+    Owner {
+        op: names.string(name.inside),
+        device: device.and_then(|call| names.string(call.arguments.first()?)),
+    }
+}
+
+/// The parentheses of the `Name(...)` that `tokens` start with.
+fn op_name<'t, 'a>(tokens: &'t [&'a str]) -> Option<Bracketed<'t, 'a>> {
+    let open = tokens.iter().position(|&token| token == "(")?;
+    match last_name(&tokens[..open])? {
+        "Name" | "KernelDefBuilder" => bracketed(&tokens[open..]),
+        _ => None,
     }
 }
 
 fn apply<'a>(
     registration: &mut Registration,
     call: &MethodCall<'_, 'a>,
-    names: &Names<'a>,
+    names: Names<'a>,
 ) -> Result<(), String> {
-    let unknown = |what: &str, tokens: &[&str]| format!("the {what} `{}`", tokens.concat());
-    let string =
-        |what: &str, tokens: &[&'a str]| names.string(tokens).ok_or_else(|| unknown(what, tokens));
     match (call.name, &call.arguments[..]) {
-        ("Device", [device]) => registration.device = string("device", device)?,
-        ("Label", [label]) => registration.label = string("label", label)?,
-        ("HostMemory", [argument]) => registration.host_memory.push(string("argument", argument)?),
+        ("Device", [device]) => registration.device = string("device", device, names)?,
+        ("Label", [label]) => registration.label = string("label", label, names)?,
+        ("HostMemory", [argument]) => {
+            let argument = string("argument", argument, names)?;
+            registration.host_memory.push(argument);
+        }
         ("Priority", [priority]) => {
-            registration.priority = priority
-                .concat()
-                .parse()
-                .map_err(|_| unknown("priority", priority))?
+            let value = names.integer(priority);
+            registration.priority = value.ok_or_else(|| part("priority", priority))?;
         }
-        ("TypeConstraint", [attr]) => {
-            let dtype = names
-                .dtype(call.template)
-                .ok_or_else(|| unknown("type", call.template))?;
-            registration
-                .constraints
-                .push((string("attribute", attr)?, vec![Scalar::Text(dtype)]));
+        ("TypeConstraint" | "AttrConstraint", [attr, ..]) => {
+            let values = allowed_values(call, names)?;
+            let attr = string("attribute", attr, names)?;
+            registration.constraints.push((attr, values));
         }
-        ("TypeConstraint", [attr, list]) => {
-            let dtypes = names
-                .dtype_list(list)
-                .ok_or_else(|| unknown("types", list))?;
-            registration.constraints.push((
-                string("attribute", attr)?,
-                dtypes.into_iter().map(Scalar::Text).collect(),
-            ));
-        }
-        ("AttrConstraint", [attr, values]) => {
-            registration.constraints.push((
-                string("attribute", attr)?,
-                names
-                    .scalars(values)
-                    .ok_or_else(|| unknown("values", values))?,
-            ));
-        }
-        (other, _) => return Err(unknown("call", &[other, "(...)"])),
+        (other, _) => return Err(part("call", &[other, "(...)"])),
     }
     Ok(())
+}
+
+/// The values that a `TypeConstraint` or an `AttrConstraint` allows.
+fn allowed_values<'a>(call: &MethodCall<'_, 'a>, names: Names<'a>) -> Result<Vec<Scalar>, String> {
+    match (call.name, &call.arguments[..]) {
+        ("TypeConstraint", [_]) => match names.dtype(call.template) {
+            Some(dtype) => Ok(vec![Scalar::Text(dtype)]),
+            None => Err(part("type", call.template)),
+        },
+        ("TypeConstraint", [_, list]) => match names.dtype_list(list) {
+            Some(dtypes) => Ok(dtypes.into_iter().map(Scalar::Text).collect()),
+            None => Err(part("types", list)),
+        },
+        ("AttrConstraint", [_, values]) => {
+            names.scalars(values).ok_or_else(|| part("values", values))
+        }
+        (other, _) => Err(part("call", &[other, "(...)"])),
+    }
+}
+
+fn string<'a>(role: &str, tokens: &[&'a str], names: Names<'a>) -> Result<Name, String> {
+    names.string(tokens).ok_or_else(|| part(role, tokens))
+}
+
+/// Names a part of a registration in a warning.
+fn part(role: &str, tokens: &[&str]) -> String {
+    format!("the {role} `{}`", tokens.concat())
 }

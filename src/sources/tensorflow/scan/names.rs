@@ -1,49 +1,10 @@
-//! Resolves the C++ names in a registration: types, devices and constants. Nothing is guessed.
+//! Works out the expressions in a registration: strings, numbers and types. Nothing is guessed.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
-
-use super::tokens::{arguments, group, is_word, string_literal, tokenize};
-use crate::artifact::{Name, Scalar, dtype};
-
-/// TensorFlow's dtypes. All but a few have the same name in C++.
-pub const DTYPES: [&str; 33] = [
-    "float16",
-    "bfloat16",
-    "float32",
-    "float64",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "complex64",
-    "complex128",
-    "bool",
-    "string",
-    "resource",
-    "variant",
-    "qint8",
-    "qint16",
-    "qint32",
-    "quint8",
-    "quint16",
-    "int2",
-    "int4",
-    "uint2",
-    "uint4",
-    "float4_e2m1fn",
-    "float8_e4m3b11fnuz",
-    "float8_e4m3fn",
-    "float8_e4m3fnuz",
-    "float8_e5m2",
-    "float8_e5m2fnuz",
-];
+use super::declarations::Declarations;
+use super::dtypes;
+use super::nesting::LevelId;
+use super::tokens::{bracketed, enclosed, is_word, last_name, split_at, string_literal};
+use crate::artifact::{Name, Scalar};
 
 /// Constants that TensorFlow defines in a source file of its own, where no header shows the value.
 const CONSTANTS: [(&str, &str); 10] = [
@@ -60,210 +21,251 @@ const CONSTANTS: [(&str, &str); 10] = [
     ("kJitKernelLabel", ""),
 ];
 
-/// How many aliases may lead to one another.
-const MAX_DEPTH: usize = 4;
-const MAX_DEFINITIONS: usize = 4;
-/// How far from a name its definition may reach, in bytes.
-const REACH: usize = 400;
+/// The attributes that TensorFlow's helper functions spell out, also in source files of its own.
+const ATTR_HELPERS: [(&str, &str); 9] = [
+    ("GetPaddingAttrString", "padding: {'SAME', 'VALID'}"),
+    (
+        "GetPaddingAttrStringWithExplicit",
+        "padding: {'SAME', 'VALID', 'EXPLICIT'}",
+    ),
+    (
+        "GetExplicitPaddingsAttrString",
+        "explicit_paddings: list(int) = []",
+    ),
+    (
+        "GetMirrorPadModeAttrString",
+        "mode: {'REFLECT', 'SYMMETRIC'}",
+    ),
+    (
+        "GetConvnetDataFormatAttrString",
+        "data_format: {'NHWC', 'NCHW'} = 'NHWC'",
+    ),
+    (
+        "GetConvnet3dDataFormatAttrString",
+        "data_format: {'NDHWC', 'NCDHW'} = 'NDHWC'",
+    ),
+    (
+        "GetConvnetDataFormat2D3DAttrString",
+        "data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC'",
+    ),
+    (
+        "GetConvnetFilterFormatAttrString",
+        "filter_format: {'HWIO', 'OIHW'} = 'HWIO'",
+    ),
+    (
+        "GetConvnet3dFilterFormatAttrString",
+        "filter_format: {'DHWIO', 'OIDHW'} = 'DHWIO'",
+    ),
+];
 
-/// A dtype as op definitions and the `DT_` constants spell it.
-pub fn dtype_named(spelling: &str) -> Option<Name> {
-    Some(dtype::normalize(spelling)).filter(|name| DTYPES.contains(&name.as_str()))
-}
+/// The types whose constructors keep the value that they are given.
+const WRAPPERS: [&str; 7] = [
+    "string",
+    "tstring",
+    "string_view",
+    "StringPiece",
+    "DeviceType",
+    "int",
+    "int64_t",
+];
 
-/// The names that one preprocessed file defines.
+/// How deeply expressions and aliases may nest. Ends aliases that lead to each other.
+const MAX_DEPTH: usize = 8;
+/// A name with more declarations than this is some template's, and resolves to nothing.
+const MAX_DECLARATIONS: usize = 4;
+
+/// The names that can be used at one place in a file.
+#[derive(Clone, Copy)]
 pub struct Names<'a> {
-    /// The file's own text, whose definitions hide those of its headers, and all the text.
-    own: Vec<&'a str>,
-    all: &'a str,
-    definitions: RefCell<FxHashMap<&'a str, Vec<Vec<&'a str>>>>,
+    declarations: &'a Declarations<'a>,
+    level: LevelId,
+    depth: usize,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(own: Vec<&'a str>, all: &'a str) -> Self {
+    /// The names that can be used at `level`.
+    pub fn new(declarations: &'a Declarations<'a>, level: LevelId) -> Self {
         Self {
-            own,
-            all,
-            definitions: RefCell::default(),
+            declarations,
+            level,
+            depth: 0,
         }
     }
 
-    pub fn dtype(&self, tokens: &[&'a str]) -> Option<Name> {
-        self.dtype_at(tokens, 0)
-    }
-
-    fn dtype_at(&self, tokens: &[&'a str], depth: usize) -> Option<Name> {
-        let named = match tokens {
-            [.., "EnumToDataType", "<", _, ">", "::", "Type"] => {
-                return dtype_named(tokens[tokens.len() - 4]);
-            }
-            [.., "complex", "<", "float", ">"] => "complex64",
-            [.., "complex", "<", "double", ">"] => "complex128",
-            ["int"] => "int32",
-            ["long", "long"] => "int64",
-            _ => match last_name(tokens)? {
-                "tstring" => "string",
-                "ResourceHandle" => "resource",
-                "Variant" => "variant",
-                name @ ("half" | "float" | "double") => name,
-                name => match name.strip_suffix("_t").unwrap_or(name) {
-                    known if DTYPES.contains(&known) => known,
-                    _ => {
-                        return self.agreed(name, depth, |tokens| self.dtype_at(tokens, depth + 1));
-                    }
-                },
-            },
-        };
-        dtype_named(named)
+    /// The dtype of a C++ type.
+    pub fn dtype(self, tokens: &[&'a str]) -> Option<Name> {
+        if let [.., "EnumToDataType", "<", constant, ">", "::", "Type"]
+        | [
+            ..,
+            "EnumToDataType",
+            "<",
+            "tensorflow",
+            "::",
+            constant,
+            ">",
+            "::",
+            "Type",
+        ] = tokens
+        {
+            return self.deeper()?.dtype_constant(&[constant]);
+        }
+        dtypes::of_cpp_type(tokens).or_else(|| self.declared(tokens, Self::dtype))
     }
 
     /// `DT_FLOAT`, or a list of such in braces.
-    pub fn dtype_list(&self, tokens: &[&'a str]) -> Option<Vec<Name>> {
-        list_items(tokens)
-            .into_iter()
-            .map(|item| {
-                last_name(item)
-                    .filter(|name| name.starts_with("DT_"))
-                    .and_then(dtype_named)
-            })
-            .collect()
+    pub fn dtype_list(self, tokens: &[&'a str]) -> Option<Vec<Name>> {
+        match list_items(tokens) {
+            Some(items) => items.iter().map(|item| self.dtype_constant(item)).collect(),
+            None => match self.dtype_constant(tokens) {
+                Some(dtype) => Some(vec![dtype]),
+                None => self.declared(tokens, Self::dtype_list),
+            },
+        }
     }
 
-    pub fn string(&self, tokens: &[&'a str]) -> Option<Name> {
-        self.string_at(tokens, 0)
+    /// `DT_FLOAT`, or `DataTypeToEnum<float>::value`.
+    fn dtype_constant(self, tokens: &[&'a str]) -> Option<Name> {
+        let tokens = unwrapped(tokens);
+        if let Some(at) = tokens.iter().position(|&token| token == "DataTypeToEnum") {
+            let template = bracketed(&tokens[at + 1..])?;
+            let is_all = last_name(&tokens[..=at]).is_some()
+                && matches!(template.after, ["::", "value"] | ["::", "v", "(", ")"]);
+            return self.deeper().filter(|_| is_all)?.dtype(template.inside);
+        }
+        match last_name(tokens)? {
+            name if name.starts_with("DT_") => dtypes::named(name),
+            _ => self.declared(tokens, Self::dtype_constant),
+        }
     }
 
-    fn string_at(&self, tokens: &[&'a str], depth: usize) -> Option<Name> {
-        string_literal(tokens).map(Name::from).or_else(|| {
-            let name = last_name(tokens)?;
-            let known = CONSTANTS
-                .iter()
-                .find(|(constant, _)| *constant == name)
-                .map(|(_, value)| Name::from(*value));
-            known.or_else(|| self.agreed(name, depth, |tokens| self.string_at(tokens, depth + 1)))
-        })
+    /// A string, from literals, constants and sums of those.
+    pub fn string(self, tokens: &[&'a str]) -> Option<Name> {
+        let tokens = unwrapped(tokens);
+        if let Some(literal) = string_literal(tokens) {
+            return Some(literal.into());
+        }
+        if let Some(parts) = concatenated(tokens) {
+            let names = self.deeper()?;
+            let parts: Option<Vec<Name>> = parts.iter().map(|part| names.string(part)).collect();
+            return Some(parts?.concat().into());
+        }
+        let path = tokens.strip_suffix(&["(", ")"]).unwrap_or(tokens);
+        let name = last_name(path)?;
+        let mut known = CONSTANTS.iter().chain(&ATTR_HELPERS);
+        match known.find(|(known, _)| *known == name) {
+            Some((_, value)) => Some(Name::from(*value)),
+            None => self.declared(path, Self::string),
+        }
+    }
+
+    /// An integer, from a literal or a constant.
+    pub fn integer(self, tokens: &[&'a str]) -> Option<i64> {
+        match unwrapped(tokens) {
+            ["-", rest @ ..] => self.deeper()?.integer(rest)?.checked_neg(),
+            [literal] if !is_word(literal) => integer_literal(literal),
+            path => self.declared(path, Self::integer),
+        }
     }
 
     /// A string, integer or boolean, or a list of such in braces.
-    pub fn scalars(&self, tokens: &[&'a str]) -> Option<Vec<Scalar>> {
-        let scalar = |item: &[&'a str]| match item {
-            ["true"] | ["false"] => Some(Scalar::Boolean(item == ["true"])),
-            [.., "string", "(", literal, ")"] => self.string(&[literal]).map(Scalar::Text),
-            _ => item
-                .concat()
-                .parse()
-                .ok()
-                .map(Scalar::Integer)
-                .or_else(|| self.string(item).map(Scalar::Text)),
-        };
-        list_items(tokens).into_iter().map(scalar).collect()
+    pub fn scalars(self, tokens: &[&'a str]) -> Option<Vec<Scalar>> {
+        let items = list_items(tokens).unwrap_or_else(|| vec![tokens]);
+        items.iter().map(|item| self.scalar(item)).collect()
     }
 
-    /// The value that every definition of `name` in the file gives it. Scopes are not tracked, so they must agree.
-    fn agreed(
-        &self,
-        name: &'a str,
-        depth: usize,
-        value: impl Fn(&[&'a str]) -> Option<Name>,
-    ) -> Option<Name> {
-        if depth == MAX_DEPTH {
+    fn scalar(self, tokens: &[&'a str]) -> Option<Scalar> {
+        match unwrapped(tokens) {
+            ["true"] => Some(Scalar::Boolean(true)),
+            ["false"] => Some(Scalar::Boolean(false)),
+            _ => match self.integer(tokens) {
+                Some(number) => Some(Scalar::Integer(number)),
+                None => self.string(tokens).map(Scalar::Text),
+            },
+        }
+    }
+
+    /// The value of the name `path`, if all that it may refer to have the same one.
+    fn declared<T: PartialEq>(
+        self,
+        path: &[&'a str],
+        evaluate: fn(Self, &[&'a str]) -> Option<T>,
+    ) -> Option<T> {
+        let deeper = self.deeper()?;
+        let candidates = self.declarations.lookup(path, self.level);
+        if candidates.len() > MAX_DECLARATIONS {
             return None;
         }
-        let definitions = self
-            .definitions
-            .borrow_mut()
-            .entry(name)
-            .or_insert_with(|| self.find_definitions(name))
-            .clone();
-        // `using half = Eigen::half` only passes a name on.
-        let mut values = definitions
-            .iter()
-            .filter(|tokens| last_name(tokens) != Some(name))
-            .map(|tokens| value(tokens));
-        let first = values.next()??;
-        values
-            .all(|other| other.as_ref() == Some(&first))
-            .then_some(first)
-    }
-
-    /// The distinct right-hand sides of `name = ...;`, `name[] = ...;` and `typedef ... name;`.
-    fn find_definitions(&self, name: &str) -> Vec<Vec<&'a str>> {
-        let mut distinct: BTreeSet<Vec<&str>> = self
-            .own
-            .iter()
-            .flat_map(|text| Self::definitions_in(text, name))
-            .collect();
-        distinct.retain(|tokens| last_name(tokens) != Some(name));
-        if distinct.is_empty() {
-            distinct.extend(Self::definitions_in(self.all, name));
-        }
-        // A name with many definitions, such as `T`, is a template's and resolves to nothing.
-        if distinct.len() > MAX_DEFINITIONS {
-            Vec::new()
-        } else {
-            distinct.into_iter().collect()
-        }
-    }
-
-    fn definitions_in(text: &'a str, name: &str) -> Vec<Vec<&'a str>> {
-        let whole_words = memchr::memmem::find_iter(text.as_bytes(), name).filter(|&at| {
-            !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word)
-        });
-        let definitions = whole_words.filter_map(|at| {
-            let rest = text[at + name.len()..].trim_start();
-            let tokens = |text: &'a str| tokenize(text).map(|(_, token)| token).collect::<Vec<_>>();
-            if let Some(value) = rest
-                .trim_start_matches(['[', ']', ' '])
-                .strip_prefix('=')
-                .filter(|value| !value.starts_with('='))
-            {
-                Some(tokens(
-                    &value[..value.bytes().take(REACH).position(|byte| byte == b';')?],
-                ))
-            } else if rest.starts_with(';') {
-                let start = at
-                    - text[..at]
-                        .bytes()
-                        .rev()
-                        .take(REACH)
-                        .position(|byte| matches!(byte, b';' | b'{' | b'}' | b'\n'))
-                        .unwrap_or(0);
-                text[start..at]
-                    .trim_start()
-                    .strip_prefix("typedef ")
-                    .map(tokens)
-            } else {
-                None
+        let mut agreed = None;
+        for candidate in candidates {
+            let level = candidate.level;
+            let value = evaluate(Self { level, ..deeper }, candidate.value)?;
+            if agreed.is_some_and(|earlier| earlier != value) {
+                return None;
             }
-        });
-        definitions.collect()
+            agreed = Some(value);
+        }
+        agreed
+    }
+
+    fn deeper(self) -> Option<Self> {
+        let depth = self.depth + 1;
+        (depth <= MAX_DEPTH).then_some(Self { depth, ..self })
     }
 }
 
-/// The last part of `a::b::name`, if the tokens are no more than that.
-fn last_name<'a>(tokens: &[&'a str]) -> Option<&'a str> {
-    let tokens = tokens.strip_prefix(&["::"]).unwrap_or(tokens);
-    let is_path = tokens.iter().enumerate().all(|(at, token)| {
-        if at % 2 == 0 {
-            token.starts_with(is_word)
-        } else {
-            *token == "::"
-        }
-    });
+/// An expression less the parentheses, casts and conversions that leave its value as it is.
+fn unwrapped<'t, 'a>(mut tokens: &'t [&'a str]) -> &'t [&'a str] {
+    while let Some(inner) = unwrap_once(tokens) {
+        tokens = inner;
+    }
     tokens
-        .last()
-        .copied()
-        .filter(|_| is_path && tokens.len() % 2 == 1)
 }
 
-/// The items of `{a, b}` or `Type{a, b}`, or else the one expression.
-fn list_items<'t, 'a>(tokens: &'t [&'a str]) -> Vec<&'t [&'a str]> {
-    match tokens
-        .iter()
-        .position(|&token| token == "{")
-        .and_then(|open| group(&tokens[open..]))
-    {
-        Some((inside, [])) => arguments(inside),
-        _ => vec![tokens],
+fn unwrap_once<'t, 'a>(tokens: &'t [&'a str]) -> Option<&'t [&'a str]> {
+    match tokens {
+        [inner @ .., ".", "c_str" | "data", "(", ")"]
+        | ["(", "const", "char", "*", ")", inner @ ..]
+        | ["(", "char", "const", "*", ")", inner @ ..]
+        | ["(", "char", "*", ")", inner @ ..]
+        | ["(", "int", ")", inner @ ..] => Some(inner),
+        ["static_cast" | "const_cast", rest @ ..] => enclosed(bracketed(rest)?.after),
+        ["(", ..] => enclosed(tokens),
+        _ => {
+            let open = tokens
+                .iter()
+                .position(|&token| token == "(" || token == "{")?;
+            let is_wrapper = WRAPPERS.contains(&last_name(&tokens[..open])?);
+            enclosed(&tokens[open..]).filter(|_| is_wrapper)
+        }
+    }
+}
+
+/// The parts of `a + b` or of `StrCat(a, b)`.
+fn concatenated<'t, 'a>(tokens: &'t [&'a str]) -> Option<Vec<&'t [&'a str]>> {
+    let terms = split_at(tokens, "+");
+    if terms.len() > 1 {
+        return Some(terms);
+    }
+    let open = tokens.iter().position(|&token| token == "(")?;
+    if last_name(&tokens[..open])? != "StrCat" {
+        return None;
+    }
+    Some(split_at(enclosed(&tokens[open..])?, ","))
+}
+
+/// The items of `{a, b}`, `Type{a, b}` or an array's `{{a, b}}`.
+fn list_items<'t, 'a>(tokens: &'t [&'a str]) -> Option<Vec<&'t [&'a str]>> {
+    let open = tokens.iter().position(|&token| token == "{")?;
+    let inside = enclosed(&tokens[open..])?;
+    Some(split_at(enclosed(inside).unwrap_or(inside), ","))
+}
+
+fn integer_literal(token: &str) -> Option<i64> {
+    let token = token.to_lowercase().replace('\'', "");
+    let digits = token.trim_end_matches(['u', 'l']);
+    match digits.strip_prefix("0x") {
+        Some(hexadecimal) => i64::from_str_radix(hexadecimal, 16).ok(),
+        None if digits.starts_with('0') => i64::from_str_radix(digits, 8).ok(),
+        None => digits.parse().ok(),
     }
 }
