@@ -501,6 +501,37 @@ fn a_name_means_what_it_does_where_it_is_used() {
     assert_warns(library(variable), "b.cc:3", "unknown unknown no");
 }
 
+/// An op that is deprecated from `version` on, with a kernel.
+fn deprecated(version: u32) -> Folder {
+    library(&format!(
+        "REGISTER_OP(\"Old\").Deprecated({version}, \"why\");\n\
+         REGISTER_KERNEL_BUILDER(Name(\"Old\").Device(DEVICE_CPU), K);"
+    ))
+}
+
+#[test]
+fn an_op_is_removed_once_the_graph_def_version_is_reached() {
+    let header =
+        "#define TF_GRAPH_DEF_VERSION_MIN_CONSUMER 0\n#define TF_GRAPH_DEF_VERSION 50 // x";
+    for (version, status) in [(49, "refused"), (50, "refused"), (51, "yes")] {
+        let folder = deprecated(version).file("tensorflow/core/public/version.h", header);
+        scan_all(&folder);
+        assert_eq!(folder.status("a.json", "Old CPU"), status, "{version}");
+    }
+}
+
+#[test]
+fn without_the_graph_def_version_only_a_clear_case_is_decided() {
+    for (version, status) in [(26, "refused"), (2000, "unknown"), (50_000, "yes")] {
+        let folder = deprecated(version);
+        assert_eq!(
+            scan_all(&folder).contains("--> b.cc:2"),
+            status == "unknown"
+        );
+        assert_eq!(folder.status("a.json", "Old CPU"), status, "{version}");
+    }
+}
+
 #[test]
 fn attributes_from_helper_functions_are_listed_with_their_defaults() {
     let code = r#"std::string Mode() { return "mode: {'a', 'b'} = 'b'"; }

@@ -131,9 +131,21 @@ fn mark_unknown(artifact: &mut Artifact, unresolved: &Unresolved) {
     let Some(op) = artifact.ops.iter_mut().find(|op| op.name == *name) else {
         return;
     };
+    if let Obstacle::Removal(version) = unresolved.obstacle {
+        mark_perhaps_removed(op, version);
+    }
     for device in &artifact.devices {
         if device.complete && may_hide_kernel_on(unresolved, &device.id) {
             mark_incomplete(op, &device.id);
+        }
+    }
+}
+
+fn mark_perhaps_removed(op: &mut Op, version: u32) {
+    for kernel in &mut op.kernels {
+        if kernel.status.has_kernel() {
+            kernel.status = Status::Unknown;
+            kernel.note = Some(format!("The op is removed in GraphDef version {version}.").into());
         }
     }
 }

@@ -25,6 +25,7 @@ mod options;
 mod outline;
 mod printout;
 mod reader;
+mod removal;
 mod scratch;
 mod specs;
 mod stand_ins;
@@ -56,6 +57,7 @@ use crate::text::counted;
 pub fn scan(options: &ScanOptions) -> Result<Exported> {
     let mut haul = read_sources(options)?;
     assemble::choose_definitions(&mut haul);
+    removal::settle(&mut haul, options);
     let registrations = counted(haul.registrations.len(), "registration");
     let definitions = counted(haul.definitions.len(), "op definition");
     progress::step("Found", &format!("{registrations} and {definitions}"));

@@ -43,6 +43,8 @@ pub enum Obstacle {
     Xla,
     /// An op with different definitions.
     SeveralDefinitions(Name),
+    /// An op's removal, in a GraphDef version that the build may or may not have reached.
+    Removal(u32),
 }
 
 impl Unresolved {
@@ -66,7 +68,10 @@ impl Unresolved {
 impl Obstacle {
     /// Whether a kernel may be missing from the scan because of it.
     pub fn hides_kernels(&self) -> bool {
-        !matches!(self, Self::DefinitionPart(_) | Self::SeveralDefinitions(_))
+        !matches!(
+            self,
+            Self::DefinitionPart(_) | Self::SeveralDefinitions(_) | Self::Removal(_)
+        )
     }
 
     /// What is wrong.
@@ -87,6 +92,9 @@ impl Obstacle {
             Self::RunTimeCall(name) => format!("`{name}` is not scanned"),
             Self::Xla => "`REGISTER_XLA_OP` is not scanned".to_owned(),
             Self::SeveralDefinitions(op) => format!("`{op}` has several definitions"),
+            Self::Removal(version) => {
+                format!("cannot tell whether GraphDef version {version} has been reached")
+            }
         }
     }
 
@@ -108,6 +116,9 @@ impl Obstacle {
                 "its types are computed at run time, so only `export tensorflow` knows them"
             }
             Self::SeveralDefinitions(_) => "scan only the folders that go into one build",
+            Self::Removal(_) => {
+                "pass `-I` for TensorFlow's headers; a wheel has them under `include/`"
+            }
         }
     }
 }
