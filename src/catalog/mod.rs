@@ -14,7 +14,7 @@ mod version;
 
 pub use dtypes::{DtypeSet, Dtypes};
 pub use filter::Filter;
-pub use framework::{Catalog, Framework};
+pub use framework::Catalog;
 pub use names::NameKey;
 pub use release::{ArtifactFile, Release};
 pub use scope::{Column, Scope};

@@ -13,7 +13,6 @@ use super::site::SiteMap;
 use crate::artifact::Name;
 use crate::directive::{Directive, Placement, View};
 use crate::matrix::SupportData;
-use crate::text::same_loosely;
 
 /// Resolving a page is quick, so a thread is worth waking only for many.
 const PAGES_PER_TASK: usize = 64;
@@ -157,7 +156,7 @@ fn add_contenders<'a>(
         let ops = &planned.selection.ids;
         for (position, &op) in ops.iter().enumerate() {
             contenders.push(Contender {
-                page_has_another_name: !same_loosely(&page_name, op),
+                page_has_another_name: !letters(&page_name).eq(letters(op)),
                 is_narrowed: planned.is_narrowed(),
                 company: directives.len() + ops.len(),
                 place: DirectiveId {
@@ -169,4 +168,10 @@ fn add_contenders<'a>(
             });
         }
     }
+}
+
+/// A name less its case and punctuation, which a file name often cannot have.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    let kept = name.chars().filter(|c| c.is_alphanumeric());
+    kept.flat_map(char::to_lowercase)
 }

@@ -1,20 +1,4 @@
-//! Small helpers for text that people write and read.
-
-mod printable;
-mod workflow;
-
-pub use printable::{is_invisible, is_unprintable, printable, visible};
-pub use workflow::{Disguise, defuse, holds_command, loggable};
-
-/// Whether two names differ only in letter case, spaces and punctuation: "ONNX Runtime" and "onnxruntime".
-pub fn same_loosely(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars()
-            .filter(|c| c.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-    }
-    letters(a).eq(letters(b))
-}
+//! Counts and lists, as a sentence has them.
 
 /// "1 op", "2 ops".
 pub fn counted(count: usize, noun: &str) -> String {

@@ -1,0 +1,9 @@
+//! Small helpers for text that people write and read.
+
+mod phrases;
+mod printable;
+mod workflow;
+
+pub use phrases::{counted, distinct, listed, quoted_list};
+pub use printable::{is_invisible, is_unprintable, printable, visible};
+pub use workflow::{Disguise, defuse, holds_command, loggable};
