@@ -11,6 +11,7 @@ mod commands;
 mod errors;
 mod export;
 mod files;
+mod formats;
 mod functions;
 mod gate;
 mod globs;

@@ -1,0 +1,85 @@
+//! Files of every released format still open, whole. Those in `tests/formats` must never change.
+
+use serde_json::json;
+
+use crate::harness::*;
+
+/// An artifact and a notes file that use every key of format 1.0.0.
+fn format_1_0_0(chapter: &str) -> Folder {
+    Folder::book(chapter)
+        .config("notes = 'notes.toml'\nsource-url = 'https://example.org/{path}#L{line}'")
+        .file(
+            "kernel-support.json",
+            include_str!("../formats/1.0.0/artifact.json"),
+        )
+        .file("notes.toml", include_str!("../formats/1.0.0/notes.toml"))
+}
+
+#[test]
+fn format_1_0_0_gives_the_answers_that_its_keys_state() {
+    let cases = [
+        ("Pool CPU opset=12", "indirect"),
+        ("Pool GPU opset=12", "unknown"),
+        (
+            "core::Pool CPU T=float32",
+            "yes\nWith the default Tidx=int32.",
+        ),
+        ("Pool CPU T=float32 Tidx=int64", "no"),
+        ("Pool CPU T=float16", "refused"),
+        ("Pool CPU T=q4_K seed=1", "conditional\nRows of 256."),
+        ("Pool NPU", "unknown"),
+        (
+            "Pool GPU T=int32 Tidx=int32",
+            "In host memory: x, size and y.",
+        ),
+        (
+            "Pool GPU T=float32",
+            "Yes if format is NHWC and rank is 4 or 5 and fast is true",
+        ),
+        ("Pool GPU T=float32 format=NHWC rank=5 fast=true", "yes"),
+        (
+            "Pool GPU T=int32 Tidx=int64",
+            "refused\nOverflows past 2 GiB.",
+        ),
+        ("Pool GPU T=int32 Tidx=int64 opset=19", "host"),
+        ("Pack CPU Ts=[]", "yes"),
+        ("Pack CPU Ts=int32,q4_K", "generic"),
+        ("Pack GPU", "no\nPlanned."),
+        (
+            "acme.pool GPU dtype=float32",
+            "No kernel for Pool. Acme may place it on CPU",
+        ),
+        ("acme.pool GPU dtype=int32", "yes\nPads first."),
+        ("acme.pool GPU dtype=float16", "does not trace"),
+    ];
+    let book = format_1_0_0("");
+    for (question, reply) in cases {
+        let line = format!("query {}", question.replacen(' ', " --device ", 1));
+        assert_has(&book.sh(&line).stdout, reply);
+    }
+}
+
+#[test]
+fn format_1_0_0_shows_all_that_it_holds() {
+    let book = format_1_0_0("<<#kernel-support * view=pages>>");
+    assert_eq!(
+        book.sh("show * --format json").json()[0]["devices"],
+        json!(["CPU", "GPU"])
+    );
+    assert_has(
+        &book.sh("show * internal=true view=table").ok(),
+        "definition was not captured",
+    );
+    let checked = book.sh("check");
+    assert_has(&checked.stderr, "a kernel constrains U");
+    checked.ok();
+
+    let page = book.markdown("a/Pool.md");
+    assert_has(&page, "`Pool(x: T, size: Tidx) → y: T`");
+    assert_has(
+        &page,
+        "Acme 2.18.1, CUDA build, opsets 13–21; scanned from source; probed on CPU",
+    );
+    assert_has(&page, "| Big GPU |");
+    assert_has(&page, "(https://example.org/ops/pool.cc#L12)");
+}
