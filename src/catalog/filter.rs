@@ -45,10 +45,16 @@ impl Filter {
                 builds.push(&history[..=newest]);
             }
         }
-        match self.version.as_ref().or(self.versions.as_ref()) {
-            Some(word) if builds.is_empty() => Err(no_such_version(framework, &histories, word)),
-            _ => Ok(Scope::of_builds(framework, builds)),
+        if !builds.is_empty() {
+            return Ok(Scope::of_builds(framework, builds));
         }
+        let word = self.version.as_ref().or(self.versions.as_ref());
+        let word = word.expect("only a version can leave no build");
+        let mut problem = no_such_version(framework, &histories, &word.text);
+        if self.versions.is_some() && word.text.starts_with(|c: char| c.is_ascii_digit()) {
+            problem = problem.help(format!("write `>={}` for that and later ones", word.text));
+        }
+        Err(word.flaw(problem))
     }
 
     /// Every release that passes, the older ones too.
@@ -144,12 +150,12 @@ fn find_build<'a>(framework: &'a Framework, typed: &str) -> Result<&'a [Release]
     }
 }
 
-fn no_such_version(framework: &Framework, histories: &[&[Release]], typed: &Word) -> Flaw {
+fn no_such_version(framework: &Framework, histories: &[&[Release]], typed: &str) -> Diagnostic {
     let releases = histories.iter().copied().flatten();
     let known = distinct(releases.map(Release::version));
-    let message = format!("no artifact describes {} {}", framework.name, typed.text);
+    let message = format!("no artifact describes {} {typed}", framework.name);
     let help = format!("the versions here are {}", listed(known, "and"));
-    typed.flaw(Diagnostic::error(message).help(help))
+    Diagnostic::error(message).help(help)
 }
 
 fn opset(scope: &Scope, typed: &str) -> Result<u32> {

@@ -29,4 +29,5 @@ mod questions;
 mod scan;
 mod settings;
 mod signals;
+mod versions;
 mod wheels;
