@@ -2,30 +2,34 @@
 
 use crate::artifact::Artifact;
 use crate::catalog::{ArtifactFile, Catalog};
-use crate::diagnostic::{Report, SourceFile};
+use crate::diagnostic::SourceFile;
 use crate::directive::{self, Dialect, Directive, Markup, Request};
 use crate::matrix::{SupportData, notes};
 use crate::preprocessor::Selection;
-use crate::render::{Assets, Format, Links};
+use crate::render::{Assets, Document, Format, Links};
 use crate::sources::tensorflow::scan;
 
-const SAMPLE: SourceFile = SourceFile {
-    path: "sample",
-    text: include_str!("../book/sources/acme.json"),
-};
+const SAMPLE: &str = include_str!("../book/sources/acme.json");
+/// Stands for a directive's table.
+const OUTPUT: &str = "\0";
+
+fn file(text: &str) -> SourceFile<'_> {
+    SourceFile {
+        path: "input",
+        text,
+    }
+}
 
 /// A chapter's text survives, whole and in order, around its directives.
 pub fn directive(chapter: &str) {
-    let file = SourceFile {
-        path: "chapter",
-        text: chapter,
-    };
-    let found = directive::find(chapter).into_iter().filter_map(|found| {
-        found
-            .map_err(|flaw| flaw.problem.at(file.locate(flaw.span)).to_string())
-            .ok()
-    });
-    let directives: Vec<_> = found.collect();
+    let mut directives = Vec::new();
+    for found in directive::find(chapter) {
+        match found {
+            Ok(directive) => directives.push(directive),
+            Err(flaw) => drop(flaw.problem.at(file(chapter).locate(flaw.span)).to_string()),
+        }
+    }
+    let bare = replaced(chapter, &directives);
     for dialect in [
         Dialect::WithDefinitionLists,
         Dialect::WithoutDefinitionLists,
@@ -35,25 +39,30 @@ pub fn directive(chapter: &str) {
                 .iter()
                 .map(|each| (&each.span, &each.placement, OUTPUT.to_owned()));
             let spliced = directive::splice(chapter, dialect, markup, outputs);
-            assert_eq!(
-                without_layout(&spliced),
-                without_layout(&replaced(chapter, &directives))
-            );
+            assert!(has_in_order(&spliced, &bare), "a character is lost");
+            assert_eq!(without_layout(&spliced), without_layout(&bare));
         }
     }
 }
 
-const OUTPUT: &str = "\0";
-
-/// The chapter with [`OUTPUT`] in place of each directive, and nothing else done.
+/// The chapter with [`OUTPUT`] in place of each directive and of its margin, which may be redone.
 fn replaced(chapter: &str, directives: &[Directive]) -> String {
-    let mut replaced = chapter.to_owned();
-    for each in directives.iter().rev() {
-        let source = chapter[each.span.clone()].trim_matches(|c| c != '<' && c != '>');
+    let mut replaced = String::new();
+    let mut copied = 0;
+    for Directive { span, .. } in directives {
+        let source = chapter[span.clone()].trim_matches(|c| c != '<' && c != '>');
         assert!(source.starts_with("<<#kernel-support") && source.ends_with(">>"));
-        replaced.replace_range(each.span.clone(), OUTPUT);
+        let before = chapter[copied..span.start].trim_end_matches([' ', '\t', '>']);
+        replaced.extend([before, OUTPUT]);
+        copied = span.end;
     }
-    replaced
+    replaced + &chapter[copied..]
+}
+
+/// Whether `text` is `kept` with characters added.
+fn has_in_order(text: &str, kept: &str) -> bool {
+    let mut rest = text.chars();
+    kept.chars().all(|wanted| rest.any(|c| c == wanted))
 }
 
 /// `text` less what may be added around a block to keep it and its neighbours in their container.
@@ -65,20 +74,13 @@ fn without_layout(text: &str) -> String {
 
 /// An artifact is refused, or it can be shown in every way and written back.
 pub fn artifact(text: &str) {
-    match Artifact::parse(SourceFile {
-        path: "artifact",
-        text,
-    }) {
+    match Artifact::parse(file(text)) {
         Ok(artifact) => {
             assert_eq!(
-                Artifact::parse(SourceFile {
-                    path: "again",
-                    text: &artifact.to_json()
-                })
-                .as_ref(),
+                Artifact::parse(file(&artifact.to_json())).as_ref(),
                 Ok(&artifact)
             );
-            show_all(&catalog_of(artifact));
+            show_all(&catalog_of(artifact).into());
         }
         Err(problem) => drop(problem.to_string()),
     }
@@ -86,21 +88,10 @@ pub fn artifact(text: &str) {
 
 /// Notes are refused, or the tables can show them.
 pub fn notes(text: &str) {
-    let mut data = catalog_of(Artifact::parse(SAMPLE).expect("the sample is valid"));
-    match notes::read(
-        &data.catalog,
-        SourceFile {
-            path: "notes",
-            text,
-        },
-    ) {
-        Ok(notes) => {
-            data.notes = notes;
-            show_all(&data)
-        }
-        Err(Report(problems)) => problems
-            .iter()
-            .for_each(|problem| drop(problem.to_string())),
+    let catalog = catalog_of(Artifact::parse(file(SAMPLE)).expect("the sample is valid"));
+    match notes::read(&catalog, file(text)) {
+        Ok(notes) => show_all(&SupportData { catalog, notes }),
+        Err(report) => drop(report.to_string()),
     }
 }
 
@@ -109,48 +100,37 @@ pub fn scan(text: &str) {
     scan::read_text(text);
 }
 
-fn catalog_of(artifact: Artifact) -> SupportData {
-    Catalog::new(
-        vec![ArtifactFile {
-            artifact,
-            path: "artifact".into(),
-        }],
-        &[],
-    )
-    .expect("one valid artifact makes a catalog")
-    .into()
+fn catalog_of(artifact: Artifact) -> Catalog {
+    let path = "input".into();
+    Catalog::new(vec![ArtifactFile { artifact, path }], &[]).expect("one artifact makes a catalog")
 }
 
-fn show_all(data: &SupportData) {
+/// Writes the overview, and the page of each op and function.
+fn show_all(support: &SupportData) {
     let request = Request::parse("* internal=true", 0).expect("the request is valid");
-    let Ok(selection) = Selection::new(data, &request, &[]) else {
+    let Ok(selection) = Selection::new(support, &request, &[]) else {
         return;
     };
-    let functions = data.catalog.frameworks[0]
-        .newest()
-        .flat_map(|release| &release.artifact.functions)
-        .map(|function| &function.name);
-    let pages = selection
-        .ids
-        .iter()
-        .copied()
-        .chain(functions)
-        .filter_map(|id| selection.page(id, &Links::NONE).ok());
-    for document in selection
-        .documents(&Links::NONE)
-        .into_iter()
-        .flatten()
-        .chain(pages)
-    {
-        let [html, markdown, _] = [Format::Html, Format::Markdown, Format::Text]
-            .map(|format| format.write(&document, &mut Assets::default()));
-        assert!(
-            !html.contains("\n\n")
-                && !html.contains("{{#")
-                && !markdown.contains("{{#")
-                && !html.contains('\u{1b}')
-                && !markdown.contains('\u{1b}')
-        );
+    for overview in selection.documents(&Links::NONE).unwrap_or_default() {
+        assert_inert(&overview);
+    }
+    let functions = selection
+        .scope
+        .releases()
+        .flat_map(|release| release.function_names());
+    for id in selection.ids.iter().copied().chain(functions) {
+        if let Ok(page) = selection.page(id, &Links::NONE) {
+            assert_inert(&page);
+        }
+    }
+}
+
+fn assert_inert(document: &Document) {
+    let [html, markdown, _] = [Format::Html, Format::Markdown, Format::Text]
+        .map(|format| format.write(document, &mut Assets::default()));
+    assert!(!html.contains("\n\n"));
+    for output in [html, markdown] {
+        assert!(!output.contains("{{#") && !output.contains('\u{1b}'));
     }
 }
 
@@ -160,7 +140,9 @@ mod tests {
     use std::path::Path;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use proptest::sample::{Index, select};
+
+    use crate::artifact::arbitrary::seeded;
 
     type Target = fn(&str);
 
@@ -173,12 +155,13 @@ mod tests {
 
     fn saved_inputs() -> Vec<(Target, String)> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/regressions");
-        let of_target = |(name, run): (&str, Target)| {
-            fs::read_dir(folder.join(name))
-                .unwrap()
-                .map(move |entry| (run, fs::read_to_string(entry.unwrap().path()).unwrap()))
-        };
-        TARGETS.into_iter().flat_map(of_target).collect()
+        let mut inputs = Vec::new();
+        for (name, run) in TARGETS {
+            for entry in fs::read_dir(folder.join(name)).unwrap() {
+                inputs.push((run, fs::read_to_string(entry.unwrap().path()).unwrap()));
+            }
+        }
+        inputs
     }
 
     #[test]
@@ -187,10 +170,15 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2502), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(seeded(2000))]
 
         #[test]
-        fn a_damaged_input_breaks_no_promise((run, input) in prop::sample::select(saved_inputs()), at: prop::sample::Index, cut in 0..8_usize, junk in "[\"{}\\[\\],:0<>é\\n-]{0,3}") {
+        fn a_damaged_input_breaks_no_promise(
+            (run, input) in select(saved_inputs()),
+            at: Index,
+            cut in 0..8_usize,
+            junk in "[\"{}\\[\\],:0<>é\\n-]{0,3}",
+        ) {
             let mut chars: Vec<char> = input.chars().collect();
             let at = at.index(chars.len() + 1);
             chars.splice(at..chars.len().min(at + cut), junk.chars());
