@@ -23,7 +23,7 @@ const MAX_ANNOTATED_CASES: usize = 20;
 /// unless denied. In GitHub Actions, errors also become annotations on their lines.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct CheckArgs {
     /// The book's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -43,7 +43,7 @@ fn finding() -> impl TypedValueParser<Value = Finding> {
         .try_map(|name| Finding::named(&name).map_err(Report::from))
 }
 
-impl Args {
+impl CheckArgs {
     /// Checks the book, and prints what it found.
     pub fn run(self) -> Result<Outcome, Report> {
         let levels = Levels {

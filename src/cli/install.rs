@@ -19,7 +19,7 @@ Examples:
 /// It keeps your comments, and can be run again after you change the paths.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct InstallArgs {
     /// The book's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -28,7 +28,7 @@ pub struct Args {
     sample: bool,
 }
 
-impl Args {
+impl InstallArgs {
     /// Sets up the book, and prints what was done.
     pub fn run(&self) -> Result<Outcome, Report> {
         let first_artifact = if self.sample {

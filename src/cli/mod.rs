@@ -45,14 +45,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Install(install::Args),
+    Install(install::InstallArgs),
     Show(show::ShowArgs),
     Query(query::QueryArgs),
-    Check(check::Args),
+    Check(check::CheckArgs),
     Diff(diff::DiffArgs),
     #[command(subcommand)]
     Export(export::ExportArgs),
-    Scan(scan::Args),
+    Scan(scan::ScanArgs),
     /// Print the artifact format's JSON Schema
     #[command(after_help = "Example:\n  mdbook-kernel-support schema > kernel-support.schema.json")]
     Schema,

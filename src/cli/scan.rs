@@ -19,7 +19,7 @@ Examples:
 /// Write an artifact by reading TensorFlow registrations in C++ sources
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-pub struct Args {
+pub struct ScanArgs {
     /// C++ files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -52,7 +52,7 @@ pub struct Args {
     cc: PathBuf,
 }
 
-impl Args {
+impl ScanArgs {
     /// Scans the sources and saves the artifact.
     pub fn run(self) -> Result<Outcome, Report> {
         let ops_from = match &self.ops_from {

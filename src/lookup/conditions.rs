@@ -44,18 +44,18 @@ pub fn first_to_hold(
             });
         }
     }
-    let search = Search { candidates };
+    let all = Conditions { candidates };
 
     // The attributes take turns. Values that leave the same conditions in play need one visit.
-    let mut states = IndexSet::from([(0..search.candidates.len()).collect::<InPlay>()]);
+    let mut states = IndexSet::from([(0..all.candidates.len()).collect::<InPlay>()]);
     for (turn, name) in open_attrs.into_iter().enumerate() {
         for state in std::mem::take(&mut states) {
-            for next in search.by_value(name, &state, budget)? {
-                states.insert(search.without_hidden(next, turn + 1));
+            for next in all.by_value(name, &state, budget)? {
+                states.insert(all.without_hidden(next, turn + 1));
             }
         }
     }
-    let ways = states.iter().map(|state| search.firsts(state, lists.len()));
+    let ways = states.iter().map(|state| all.firsts(state, lists.len()));
     Ok(ways.collect())
 }
 
@@ -71,11 +71,11 @@ struct Candidate<'a> {
 /// The rising indices of the candidates that no value so far has ruled out.
 type InPlay = Vec<usize>;
 
-struct Search<'a> {
+struct Conditions<'a> {
     candidates: Vec<Candidate<'a>>,
 }
 
-impl Search<'_> {
+impl Conditions<'_> {
     /// What stays in play for each value of `attr` that is named, and for any other value.
     fn by_value(
         &self,

@@ -10,6 +10,7 @@ mod expand;
 mod findings;
 mod glob;
 mod includes;
+mod inspection;
 pub mod install;
 mod library;
 mod locate;
