@@ -42,7 +42,13 @@ impl<'a> Section<'a> {
         let mut rows = joined.pieces;
         let is_part = indices.len() < all_columns.len();
         let has_rest = is_part || leftovers_are_many(&sheet.axes, &rows);
-        let rest = plainest_without_kernel(&cells).filter(|_| has_rest);
+        let mut rest = plainest_without_kernel(&cells).filter(|_| has_rest);
+        if is_part && rest.is_none() {
+            // One kernel for every pair of dtypes, as `Cast` has, leaves only refusals.
+            rest = cells
+                .iter()
+                .position(|cells| cells.iter().all(is_plain_refusal));
+        }
         rows.retain(|row| Some(row.outcome) != rest);
         if space.len() > 1 {
             rows = compact(&space, rows);
@@ -106,6 +112,10 @@ fn plainest_without_kernel(outcomes: &[Vec<Cell>]) -> Option<usize> {
 
 fn never_had_kernel(cell: &Cell) -> bool {
     matches!(cell.status, Status::No | Status::Unknown) && cell.since.is_none()
+}
+
+fn is_plain_refusal(cell: &Cell) -> bool {
+    cell.status == Status::Refused && cell.since.is_none() && cell.remarks.is_empty()
 }
 
 fn words_needed(cell: &Cell) -> usize {

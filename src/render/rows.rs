@@ -230,10 +230,10 @@ impl<'t, 'a> SectionView<'t, 'a> {
         }
         let mut clauses = Vec::new();
         for (&status, names) in &columns_by_status {
-            let verb = if status == Status::Unknown {
-                "are unknown"
-            } else {
-                "have no kernel"
+            let verb = match status {
+                Status::Unknown => "are unknown",
+                Status::Refused => "fail when run",
+                _ => "have no kernel",
             };
             clauses.push(match columns_by_status.len() {
                 1 => verb.to_owned(),

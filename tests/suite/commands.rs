@@ -81,6 +81,15 @@ Other combinations have no kernel.
 }
 
 #[test]
+fn the_many_pairs_that_cast_refuses_take_one_line() {
+    let table = Folder::empty().sh("show Cast --format markdown").ok();
+    assert_has(
+        between(&table, "on CPU in", "on GPU"),
+        "Other combinations fail when run.",
+    );
+}
+
+#[test]
 fn an_overview_counts_dtypes_and_totals_each_device() {
     assert_data_eq!(
         Folder::empty()
