@@ -29,13 +29,17 @@ jobs:
         with:
           name: kernel-support
           path: exported/kernel-support.json
-      - name: Fail if support was lost
-        if: github.event_name == 'pull_request'
+      - name: Fail unless the committed artifact has the same support
+        env:
+          COMMITTED: docs/kernel-support.json
+          EXPORTED: exported/kernel-support.json
         run: |
           status=0
-          mdbook-kernel-support diff docs/kernel-support.json exported/kernel-support.json \
-            --format markdown > diff.md || status=$?
+          mdbook-kernel-support diff "$COMMITTED" "$EXPORTED" --format markdown > diff.md || status=$?
           cat diff.md >> "$GITHUB_STEP_SUMMARY"
+          # A gain is a loss the other way round. Left uncommitted, it could later be lost unseen.
+          mdbook-kernel-support diff "$EXPORTED" "$COMMITTED" > /dev/null || status=$?
+          [ "$status" = 0 ] || echo "::error::Support changed. Review it, and commit the export as $COMMITTED."
           exit "$status"
 
   build:

@@ -38,3 +38,29 @@ fn the_manuals_commands_print_what_it_shows() {
         assert_eq!(folder.sh(command).ok(), shown);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_workflow_to_copy_fails_until_a_loss_or_a_gain_is_committed() {
+    let workflow = include_str!("../../book/guide/docs-workflow.yml");
+    let script = between(workflow, "status=0\n", "\n\n");
+    let script = format!("status=0\n{script}").replace("mdbook-kernel-support", "\"$0\"");
+    let with_npu = ACME.replace(
+        "\"device\": \"CPU\"",
+        "\"device\": \"NPU\" }, { \"device\": \"CPU\"",
+    );
+    for (committed, exported, code) in [(ACME, ACME, 0), (ACME, &with_npu, 1), (&with_npu, ACME, 1)]
+    {
+        let folder = Folder::empty().file("old", committed).file("new", exported);
+        let step = snapbox::cmd::Command::new("bash")
+            .args(["-e", "-c", &script, BINARY])
+            .envs([
+                ("COMMITTED", "old"),
+                ("EXPORTED", "new"),
+                ("GITHUB_STEP_SUMMARY", "summary"),
+            ])
+            .current_dir(folder.root());
+        assert_eq!(finish(step).code, code);
+        assert_has(&folder.read("summary"), "Acme 1.2.0");
+    }
+}
