@@ -1,5 +1,5 @@
-//! An [mdBook](https://rust-lang.github.io/mdBook/) preprocessor that turns `<<#kernel-support OpName>>`
-//! into an exact table of the devices and dtypes that an op has kernels for.
+//! An [mdBook](https://rust-lang.github.io/mdBook/) preprocessor that turns
+//! `<<#kernel-support OpName>>` into an exact table of the devices and dtypes that an op runs on.
 //!
 //! Most people need only the `mdbook-kernel-support` command. A program that drives mdBook from
 //! Rust adds [`KernelSupport`] to its book instead.

@@ -1,6 +1,7 @@
 //! The `mdbook-kernel-support` command.
 
-/// A build makes many small allocations, on which the system's allocator spends a fifth of the time.
+/// A build makes many small allocations, on which the system's allocator would spend a fifth of
+/// the time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -12,7 +12,7 @@ use crate::render::{self, Assets, Format};
 use crate::text::{listed, printable};
 use crate::word::Word;
 
-const HELP: &str = r#"It prints the status first. The exit code is 1 unless the op can be expected to run.
+const HELP: &str = r#"The status comes first. The exit code is 1 unless the op is usable.
 
 Examples:
   mdbook-kernel-support query Add --device GPU T=int32

@@ -32,7 +32,8 @@ enum Edit {
 
 fn edit() -> impl Strategy<Value = Edit> {
     prop_oneof![
-        3 => (any::<Index>(), arbitrary::kernel()).prop_map(|(at, new)| Edit::InsertKernel(at, new)),
+        3 => (any::<Index>(), arbitrary::kernel())
+            .prop_map(|(at, kernel)| Edit::InsertKernel(at, kernel)),
         2 => any::<Index>().prop_map(Edit::RemoveKernel),
         2 => any::<(Index, Index)>().prop_map(|(a, b)| Edit::SwapKernels(a, b)),
         4 => (any::<Index>(), select(&Status::ALL), any::<bool>())

@@ -29,6 +29,7 @@ pub struct BlockLayouts {
 }
 
 impl BlockLayouts {
+    /// The layout that is right for the renderer's Markdown.
     pub(super) fn of(&self, dialect: Dialect) -> &BlockLayout {
         match (dialect, &self.without_definition_lists) {
             (Dialect::WithoutDefinitionLists, Some(layout)) => layout,

@@ -1,4 +1,4 @@
-//! The table of one op or function: all its devices together, or one by one where that reads better.
+//! The table of one op or function: its devices together, or one by one if that reads better.
 
 use super::notes::note::Notes;
 use super::section::Section;
