@@ -19,7 +19,7 @@ pub struct Filter {
     /// One version, or a series.
     pub version: Option<Word>,
     /// A requirement on versions.
-    pub versions: Option<Word>,
+    pub requirement: Option<Word>,
     pub devices: Vec<Word>,
     pub dtypes: Vec<Word>,
     pub opset: Option<Word>,
@@ -48,10 +48,10 @@ impl Filter {
         if !builds.is_empty() {
             return Ok(Scope::of_builds(framework, builds));
         }
-        let word = self.version.as_ref().or(self.versions.as_ref());
+        let word = self.version.as_ref().or(self.requirement.as_ref());
         let word = word.expect("only a version can leave no build");
         let mut problem = no_such_version(framework, &histories, &word.text);
-        if self.versions.is_some() && word.text.starts_with(|c: char| c.is_ascii_digit()) {
+        if self.requirement.is_some() && word.text.starts_with(|c: char| c.is_ascii_digit()) {
             problem = problem.help(format!("write `>={}` for that and later ones", word.text));
         }
         Err(word.flaw(problem))
@@ -121,16 +121,17 @@ impl Filter {
             // Otherwise nothing could name `2.18` itself, once there is a `2.18.1`.
             match history
                 .iter()
-                .position(|release| release.place.is_written_as(&typed))
+                .position(|release| release.parsed_version.is_written_as(&typed))
             {
                 Some(exact) => picked = vec![exact],
-                None => picked.retain(|&index| timeline.is_named(&history[index].place, &typed)),
+                None => picked
+                    .retain(|&index| timeline.is_named(&history[index].parsed_version, &typed)),
             }
         }
-        if let Some(word) = &self.versions {
+        if let Some(word) = &self.requirement {
             let requirement = word.resolve(Requirement::parse)?;
             for index in std::mem::take(&mut picked) {
-                let is_met = requirement.is_met_by(&history[index].place, timeline);
+                let is_met = requirement.is_met_by(&history[index].parsed_version, timeline);
                 if is_met.map_err(|problem| word.flaw(problem))? {
                     picked.push(index);
                 }

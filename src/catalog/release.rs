@@ -26,7 +26,7 @@ pub struct Release {
     /// The file, as messages name it.
     pub path: String,
     /// The version, as the timeline orders it.
-    pub(super) place: Version,
+    pub(super) parsed_version: Version,
     /// The dtypes of all the releases that this one may be compared with.
     pub dtypes: Arc<Dtypes>,
     /// Those of them that this release has.
@@ -48,7 +48,7 @@ impl Release {
             .iter()
             .map(|function| function.name.clone());
         Self {
-            place: Version::new(&artifact.source.version),
+            parsed_version: Version::new(&artifact.source.version),
             own_dtypes: dtypes.set(artifact.all_dtypes()),
             entries: index_entries(&artifact),
             functions: functions.zip(0..).collect(),

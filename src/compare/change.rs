@@ -10,7 +10,7 @@ use crate::lookup::{Answer, Budget, Ruling, Step, Trace, Verdict};
 /// Ordered by how much a reader needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Change {
+pub enum ChangeKind {
     Lost,
     Gained,
     /// The new side knows what the old one did not, so the support itself may be as it was.
@@ -21,13 +21,13 @@ pub enum Change {
 
 /// A change, and the statuses on its two sides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Transition {
-    pub change: Change,
+pub struct StatusChange {
+    pub kind: ChangeKind,
     pub from: Status,
     pub to: Status,
 }
 
-impl Transition {
+impl StatusChange {
     /// `None` if nothing changed. `settled` has the attributes whose values are not in question.
     pub fn between(
         old: &Answer,
@@ -36,34 +36,34 @@ impl Transition {
         budget: &mut Budget,
     ) -> Option<Self> {
         let (from, to) = (old.status(), new.status());
-        let change = match (old, new) {
+        let kind = match (old, new) {
             (Answer::Op(old), Answer::Op(new)) => between_verdicts(old, new, settled, budget),
             (Answer::Op(old), _) => between_verdicts(old, &Verdict::plain(to), settled, budget),
             (_, Answer::Op(new)) => between_verdicts(&Verdict::plain(from), new, settled, budget),
             (Answer::Function(old), Answer::Function(new)) => between_traces(old, new, budget),
             _ => between_rulings(Ruling::plain(from), Ruling::plain(to)),
         };
-        change.map(|change| Self { change, from, to })
+        kind.map(|kind| Self { kind, from, to })
     }
 }
 
 /// The rule itself.
-fn between_rulings(old: Ruling, new: Ruling) -> Option<Change> {
+fn between_rulings(old: Ruling, new: Ruling) -> Option<ChangeKind> {
     if is_first_refusal(old, new) {
-        return Some(Change::NewlyKnown);
+        return Some(ChangeKind::NewlyKnown);
     }
     match (old.status, new.status) {
-        (from, to) if from.is_usable() && to.is_worse_than(from) => Some(Change::Lost),
-        (Status::Unknown, to) if to.is_usable() => Some(Change::NewlyKnown),
+        (from, to) if from.is_usable() && to.is_worse_than(from) => Some(ChangeKind::Lost),
+        (Status::Unknown, to) if to.is_usable() => Some(ChangeKind::NewlyKnown),
         (Status::Unknown, _) | (_, Status::Unknown) => None,
         // Not trying again has not mended it.
         _ if is_first_refusal(new, old) => None,
-        (from, to) if from.is_worse_than(to) => Some(Change::Gained),
+        (from, to) if from.is_worse_than(to) => Some(ChangeKind::Gained),
         // `generic` is a `yes` that nothing has run.
         (Status::Yes | Status::Generic, _) => None,
         // A condition in words may have been narrowed or only reworded.
-        (Status::Conditional, _) if old.note != new.note => Some(Change::Changed),
-        (from, to) => (from != to).then_some(Change::Changed),
+        (Status::Conditional, _) if old.note != new.note => Some(ChangeKind::Changed),
+        (from, to) => (from != to).then_some(ChangeKind::Changed),
     }
 }
 
@@ -78,7 +78,7 @@ fn between_verdicts(
     new: &Verdict,
     settled: &Map<Name>,
     budget: &mut Budget,
-) -> Option<Change> {
+) -> Option<ChangeKind> {
     if old.cases.is_empty() && new.cases.is_empty() {
         return between_rulings(old.otherwise, new.otherwise);
     }
@@ -86,7 +86,7 @@ fn between_verdicts(
         return None;
     }
     let Ok(pairs) = old.beside(new, settled, budget) else {
-        return Some(Change::Lost);
+        return Some(ChangeKind::Lost);
     };
     pairs
         .into_iter()
@@ -95,12 +95,14 @@ fn between_verdicts(
 }
 
 /// A function is as good as its worst step, leaving aside steps that only one side has run.
-fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Change> {
+fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
     let (old_status, new_status) = (old.status(), new.status());
     let change = between_rulings(Ruling::plain(old_status), Ruling::plain(new_status));
     match change {
-        Some(Change::Lost) if is_explained_by_probes(old, new, budget) => Some(Change::NewlyKnown),
-        Some(Change::Gained) if is_explained_by_probes(new, old, budget) => None,
+        Some(ChangeKind::Lost) if is_explained_by_probes(old, new, budget) => {
+            Some(ChangeKind::NewlyKnown)
+        }
+        Some(ChangeKind::Gained) if is_explained_by_probes(new, old, budget) => None,
         None if new_status == Status::Conditional => between_conditions(old, new, budget),
         _ => change,
     }
@@ -114,11 +116,11 @@ fn is_explained_by_probes(better: &Trace, worse: &Trace, budget: &mut Budget) ->
         .iter()
         .filter(|step| step.status().is_worse_than(before));
     before.is_usable()
-        && culprits.all(|step| between_steps(better, step, budget) == Some(Change::NewlyKnown))
+        && culprits.all(|step| between_steps(better, step, budget) == Some(ChangeKind::NewlyKnown))
 }
 
 /// Compares two traces that are both conditional. A further or narrower condition is a loss.
-fn between_conditions(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Change> {
+fn between_conditions(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
     let conditional = new
         .steps
         .iter()
@@ -129,13 +131,13 @@ fn between_conditions(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<C
 }
 
 /// Compares `step` with the same use of the same op in `old`, or else with not needing the op.
-fn between_steps(old: &Trace, step: &Step, budget: &mut Budget) -> Option<Change> {
+fn between_steps(old: &Trace, step: &Step, budget: &mut Budget) -> Option<ChangeKind> {
     let Some(twin) = old
         .steps
         .iter()
         .find(|twin| twin.used.is_same_call(step.used, &old.dtype))
     else {
-        return Some(Change::Lost);
+        return Some(ChangeKind::Lost);
     };
     between_verdicts(&twin.verdict, &step.verdict, &Map::default(), budget)
 }

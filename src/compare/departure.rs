@@ -1,7 +1,7 @@
 //! Losses that no cell of today's table can show, because what they were about is gone from it.
 
-use super::change::Change;
-use super::entry::{Entry, Extent};
+use super::change::ChangeKind;
+use super::entry::{ChangedRegion, Extent};
 use crate::artifact::{Device, Name, Op, Opsets};
 use crate::catalog::{Release, Scope};
 use crate::lookup::TooComplex;
@@ -36,7 +36,7 @@ pub fn departures<'a>(scope: &Scope<'a>, id: &'a Name) -> Result<Vec<Departure<'
             }
             let extent = Extent::within(scope, older, now);
             let losses = extent.entries(id)?.into_iter();
-            for entry in losses.filter(|entry| entry.transition.change == Change::Lost) {
+            for entry in losses.filter(|entry| entry.change.kind == ChangeKind::Lost) {
                 for cause in causes(&entry, now) {
                     if told.iter().all(|known| known.cause != cause) {
                         told.push(Departure { cause, release });
@@ -75,7 +75,7 @@ fn has_room_for(old: &Op, new: &Op) -> bool {
     has_opsets && has_params && has_lists
 }
 
-fn causes<'a>(entry: &Entry<'a>, now: &'a Release) -> Vec<Cause<'a>> {
+fn causes<'a>(entry: &ChangedRegion<'a>, now: &'a Release) -> Vec<Cause<'a>> {
     let devices = entry.devices.iter().copied();
     let (kept, removed): (Vec<&Device>, Vec<&Device>) =
         devices.partition(|device| now.device(&device.id).is_some());

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::change::Change;
-use super::entry::{Entry, Extent};
+use super::change::ChangeKind;
+use super::entry::{ChangedRegion, Extent};
 use crate::artifact::{Device, Name, Opsets};
 use crate::catalog::{Release, Scope};
 use crate::diagnostic::Result;
+use crate::lookup::Subject;
 use crate::text::distinct;
 
 /// The changes from one release to another. Every list of ids is sorted.
@@ -23,7 +24,7 @@ pub struct Diff<'a> {
     /// The ops that lost support along with a param.
     pub with_dropped_params: Vec<&'a Name>,
     /// Sorted by id. The combinations of what was added or removed are here too.
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<ChangedRegion<'a>>,
 }
 
 impl<'a> Diff<'a> {
@@ -81,12 +82,12 @@ impl<'a> Diff<'a> {
         let own = self.entries[start..]
             .iter()
             .take_while(|entry| entry.id == id);
-        let gravest = own.map(|entry| entry.transition.change).min();
+        let gravest = own.map(|entry| entry.change.kind).min();
         match (self.old.id(id), self.new.id(id)) {
             _ if gravest.is_none() && extent.dtypes.is_some() => {}
             (None, Some(_)) => self.added.push(id),
             (Some(_), None) => self.removed.push(id),
-            _ if gravest != Some(Change::Lost) => {}
+            _ if gravest != Some(ChangeKind::Lost) => {}
             _ => {
                 if extent
                     .pairs(id)
@@ -103,12 +104,12 @@ impl<'a> Diff<'a> {
     pub fn lost_support(&self) -> bool {
         self.entries
             .iter()
-            .any(|entry| entry.transition.change == Change::Lost)
+            .any(|entry| entry.change.kind == ChangeKind::Lost)
     }
 
-    /// Whether `id` is a function on both sides, as far as they have it.
-    pub fn is_function(&self, id: &str) -> bool {
-        self.old.op(id, None).or(self.new.op(id, None)).is_none()
+    /// Whether one of the ids is a function.
+    pub fn is_function(&self, id: &Name) -> bool {
+        Subject::among([self.old, self.new], id).is_function
     }
 }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::change::Transition;
+use super::change::StatusChange;
 use super::lists::with_mixed_lists;
 use super::pair::Pair;
 use crate::artifact::{Device, Name, Opsets};
@@ -16,7 +16,7 @@ const MAX_ENTRIES: usize = 1000;
 
 /// Combinations of one op that all changed in the same way.
 #[derive(Debug)]
-pub struct Entry<'a> {
+pub struct ChangedRegion<'a> {
     pub id: &'a Name,
     pub opsets: Option<Opsets>,
     pub devices: Vec<&'a Device>,
@@ -26,7 +26,7 @@ pub struct Entry<'a> {
     /// Whether `region` gives each list param one list of these dtypes together, as an example.
     /// Otherwise it is about the lists of one dtype.
     pub is_mixed_list: bool,
-    pub transition: Transition,
+    pub change: StatusChange,
 }
 
 /// What to compare of each op.
@@ -40,10 +40,10 @@ pub struct Extent<'a> {
 
 /// A change on one device.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Shift {
+struct DeviceChange {
     region: Region,
     is_mixed_list: bool,
-    transition: Transition,
+    change: StatusChange,
 }
 
 impl<'a> Extent<'a> {
@@ -95,8 +95,8 @@ impl<'a> Extent<'a> {
     }
 
     /// All the changes of `id`.
-    pub(super) fn entries(&self, id: &'a Name) -> Result<Vec<Entry<'a>>, TooComplex> {
-        let mut entries: Vec<Entry> = Vec::new();
+    pub(super) fn entries(&self, id: &'a Name) -> Result<Vec<ChangedRegion<'a>>, TooComplex> {
+        let mut entries: Vec<ChangedRegion> = Vec::new();
         // Where each kind of entry last stood, so that the next range of opsets can extend it.
         let mut latest = FxHashMap::default();
         for pair in self.pairs(id) {
@@ -114,7 +114,11 @@ impl<'a> Extent<'a> {
         Ok(entries)
     }
 
-    fn entries_of(&self, id: &'a Name, pair: &Pair<'a>) -> Result<Vec<Entry<'a>>, TooComplex> {
+    fn entries_of(
+        &self,
+        id: &'a Name,
+        pair: &Pair<'a>,
+    ) -> Result<Vec<ChangedRegion<'a>>, TooComplex> {
         let mut devices = self.devices.clone();
         devices.retain(|device| !pair.old.is_written_like(&pair.new, &device.id));
         if devices.is_empty() {
@@ -128,41 +132,43 @@ impl<'a> Extent<'a> {
         {
             return Ok(Vec::new());
         }
-        let mut devices_by_shift: IndexMap<Shift, Vec<&Device>> = IndexMap::new();
+        let mut devices_by_change: IndexMap<DeviceChange, Vec<&Device>> = IndexMap::new();
         for device in devices {
-            for shift in shifts(pair, &device.id, &axes)? {
-                devices_by_shift.entry(shift).or_default().push(device);
+            for local in device_changes(pair, &device.id, &axes)? {
+                devices_by_change.entry(local).or_default().push(device);
             }
-            if devices_by_shift.len() > MAX_ENTRIES {
+            if devices_by_change.len() > MAX_ENTRIES {
                 return Err(TooComplex);
             }
         }
-        let entries = devices_by_shift.into_iter().map(|(shift, devices)| Entry {
-            id,
-            opsets: pair.opsets,
-            devices,
-            axes: all_axes.clone(),
-            region: shift.region,
-            is_mixed_list: shift.is_mixed_list,
-            transition: shift.transition,
-        });
+        let entries = devices_by_change
+            .into_iter()
+            .map(|(local, devices)| ChangedRegion {
+                id,
+                opsets: pair.opsets,
+                devices,
+                axes: all_axes.clone(),
+                region: local.region,
+                is_mixed_list: local.is_mixed_list,
+                change: local.change,
+            });
         Ok(entries.collect())
     }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ChangedRegion<'a> {
     /// What two entries must share to be one over a longer range of opsets.
-    fn likeness(&self) -> (Vec<&'a str>, Vec<&'a Name>, Shift) {
-        let shift = Shift {
+    fn likeness(&self) -> (Vec<&'a str>, Vec<&'a Name>, DeviceChange) {
+        let local = DeviceChange {
             region: self.region.clone(),
             is_mixed_list: self.is_mixed_list,
-            transition: self.transition,
+            change: self.change,
         };
         let params = self.axes.iter().map(|axis| axis.name).collect();
         (
             params,
             self.devices.iter().map(|device| &device.id).collect(),
-            shift,
+            local,
         )
     }
 
@@ -179,18 +185,22 @@ impl<'a> Entry<'a> {
 }
 
 /// The changes on one device. Mixed lists are shown only for a kind of change that no other has.
-fn shifts(pair: &Pair, device: &str, axes: &[Axis]) -> Result<Vec<Shift>, TooComplex> {
-    let mut shifts = shifts_along(pair, device, axes)?;
+fn device_changes(
+    pair: &Pair,
+    device: &str,
+    axes: &[Axis],
+) -> Result<Vec<DeviceChange>, TooComplex> {
+    let mut device_changes = changes_along(pair, device, axes)?;
     if axes.iter().all(|axis| !axis.list) {
-        return Ok(shifts);
+        return Ok(device_changes);
     }
-    let shown = distinct(shifts.iter().map(|shift| shift.transition.change));
+    let shown = distinct(device_changes.iter().map(|local| local.change.kind));
     let axes = with_mixed_lists(pair, device, axes)?;
-    for mut shift in shifts_along(pair, device, &axes)? {
-        if shown.contains(&shift.transition.change) {
+    for mut local in changes_along(pair, device, &axes)? {
+        if shown.contains(&local.change.kind) {
             continue;
         }
-        for (set, axis) in shift
+        for (set, axis) in local
             .region
             .iter_mut()
             .zip(&axes)
@@ -201,23 +211,27 @@ fn shifts(pair: &Pair, device: &str, axes: &[Axis]) -> Result<Vec<Shift>, TooCom
                 .map(|index| axis.mixed_lists[index])
                 .unwrap_or_default();
         }
-        shift.is_mixed_list = true;
-        shifts.push(shift);
+        local.is_mixed_list = true;
+        device_changes.push(local);
     }
-    Ok(shifts)
+    Ok(device_changes)
 }
 
-fn shifts_along(pair: &Pair, device: &str, axes: &[Axis]) -> Result<Vec<Shift>, TooComplex> {
-    let transitions = pair.transitions(device, axes)?;
-    let (outcomes, mut pieces) = (transitions.outcomes, transitions.pieces);
+fn changes_along(
+    pair: &Pair,
+    device: &str,
+    axes: &[Axis],
+) -> Result<Vec<DeviceChange>, TooComplex> {
+    let changes = pair.changes(device, axes)?;
+    let (outcomes, mut pieces) = (changes.outcomes, changes.pieces);
     pieces.retain(|piece| outcomes[piece.outcome].is_some());
-    let mut shifts = Vec::new();
+    let mut device_changes = Vec::new();
     for Piece { region, outcome } in compact(&Axis::space(axes), pieces) {
-        shifts.extend(outcomes[outcome].map(|transition| Shift {
+        device_changes.extend(outcomes[outcome].map(|change| DeviceChange {
             region,
             is_mixed_list: false,
-            transition,
+            change,
         }));
     }
-    Ok(shifts)
+    Ok(device_changes)
 }

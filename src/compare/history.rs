@@ -1,6 +1,6 @@
 //! Since when each answer holds.
 
-use super::change::{Change, Transition};
+use super::change::{ChangeKind, StatusChange};
 use super::pair::Pair;
 use crate::artifact::{Map, Name, Status};
 use crate::catalog::{Column, Release};
@@ -158,15 +158,15 @@ fn last_change<'a>(
     // Past a release that leaves it open, a gain has no date, but a loss is still a loss.
     let mut is_unbroken = true;
     for (then, predecessor) in answers[1..].iter().zip(predecessors) {
-        let transition = Transition::between(then, now, &predecessor.settled_attrs, budget);
-        match transition.map(|transition| transition.change) {
-            Some(Change::Lost) => {
+        let change = StatusChange::between(then, now, &predecessor.settled_attrs, budget);
+        match change.map(|change| change.kind) {
+            Some(ChangeKind::Lost) => {
                 return Some(Since {
                     version,
                     lost: Some(then.status()),
                 });
             }
-            Some(Change::Gained) => {
+            Some(ChangeKind::Gained) => {
                 return is_unbroken.then_some(Since {
                     version,
                     lost: None,

@@ -10,8 +10,8 @@ mod pair;
 #[cfg(test)]
 mod properties;
 
-pub use change::{Change, Transition};
+pub use change::{ChangeKind, StatusChange};
 pub use departure::{Cause, Departure, departures};
 pub use diff::Diff;
-pub use entry::Entry;
+pub use entry::ChangedRegion;
 pub use history::{DatedAnswer, History, Since};

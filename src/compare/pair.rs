@@ -1,6 +1,6 @@
 //! The old and the new definition of an op or function, lined up for comparing.
 
-use super::change::Transition;
+use super::change::StatusChange;
 use crate::artifact::{Map, Name, Op, Opsets};
 use crate::catalog::Release;
 use crate::lookup::{Axis, Combination, Definition, Partition, Subject, TooComplex};
@@ -17,11 +17,7 @@ impl<'a> Pair<'a> {
     /// A pair for each range of opsets in which neither side changes. Opsets that came after the
     /// old release are left out, since it says nothing about them.
     pub fn all(old: &'a Release, new: &'a Release, id: &'a Name) -> Vec<Self> {
-        let subject = Subject {
-            id,
-            is_function: old.op(id, None).or(new.op(id, None)).is_none(),
-            opset: None,
-        };
+        let subject = Subject::among([old, new], id);
         let entries: Vec<&Op> = old.entries(id).chain(new.entries(id)).collect();
         let Some(op) = entries.iter().find(|op| op.opsets.is_some()) else {
             let (old, new) = (subject.definition(old), subject.definition(new));
@@ -97,11 +93,11 @@ impl<'a> Pair<'a> {
     }
 
     /// How each combination of `axes` changed on `device`.
-    pub fn transitions(
+    pub fn changes(
         &self,
         device: &str,
         axes: &[Axis],
-    ) -> Result<Partition<Option<Transition>>, TooComplex> {
+    ) -> Result<Partition<Option<StatusChange>>, TooComplex> {
         let nothing_given = Combination::default();
         let old = self.old.answers(device, axes, &nothing_given)?;
         let mut new = self.new.answers(device, axes, &nothing_given)?;
@@ -114,7 +110,7 @@ impl<'a> Pair<'a> {
         }
         let settled = self.settled_attrs();
         Partition::overlay(&Axis::space(axes), &[&old, &new], |sides, budget| {
-            Transition::between(sides[0], sides[1], &settled, budget)
+            StatusChange::between(sides[0], sides[1], &settled, budget)
         })
     }
 }

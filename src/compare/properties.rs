@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
-use super::change::Change;
+use super::change::ChangeKind;
 use super::diff::Diff;
 use crate::artifact::arbitrary::{self, DEVICES, DTYPES, Truth, first_match, product};
 use crate::artifact::{
@@ -331,7 +331,7 @@ proptest! {
     ) {
         let [before, after] = releases([&old, &new]);
         let mut losses = Diff::whole(&before, &after).unwrap().entries;
-        losses.retain(|entry| entry.id == "f" && entry.transition.change == Change::Lost);
+        losses.retain(|entry| entry.id == "f" && entry.change.kind == ChangeKind::Lost);
         for device in DEVICES {
             for dtype in &DTYPES.map(Name::from) {
                 let is_listed = losses.iter().any(|entry| {
@@ -362,8 +362,8 @@ proptest! {
     fn a_gain_is_a_loss_the_other_way_round([old, new] in old_and_new()) {
         let [before, after] = releases([&old, &new]);
         let forward = Diff::whole(&before, &after).unwrap();
-        let mut changes = forward.entries.iter().map(|entry| entry.transition.change);
-        if changes.any(|change| change == Change::Gained) {
+        let mut changes = forward.entries.iter().map(|entry| entry.change.kind);
+        if changes.any(|change| change == ChangeKind::Gained) {
             prop_assert!(Diff::whole(&after, &before).unwrap().lost_support());
         }
     }

@@ -3,11 +3,11 @@
 use crate::diagnostic::Diagnostic;
 
 /// A fraction of a second.
-const BASE_STEPS: usize = 4_000_000;
+const BASE_WORK: usize = 4_000_000;
 /// More data earns more work, so that mere size is never refused.
-const STEPS_PER_RULE: usize = 256;
+const WORK_PER_RULE: usize = 256;
 
-/// The steps that a piece of work may still take.
+/// The work that may still be done, counted in rules looked at.
 pub struct Budget(usize);
 
 /// The budget ran out.
@@ -17,12 +17,12 @@ pub struct TooComplex;
 impl Budget {
     /// The budget for work on so many rules.
     pub fn for_rules(count: usize) -> Self {
-        Self(BASE_STEPS + count * STEPS_PER_RULE)
+        Self(BASE_WORK + count * WORK_PER_RULE)
     }
 
     /// Once this has failed, it always does.
-    pub fn spend(&mut self, steps: usize) -> Result<(), TooComplex> {
-        self.0 = self.0.saturating_sub(steps);
+    pub fn spend(&mut self, work: usize) -> Result<(), TooComplex> {
+        self.0 = self.0.saturating_sub(work);
         if self.0 == 0 { Err(TooComplex) } else { Ok(()) }
     }
 }

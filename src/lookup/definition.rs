@@ -40,13 +40,18 @@ enum Body<'a> {
 impl<'a> Subject<'a> {
     /// The op or function `id`, at the scope's opset.
     pub fn new(scope: &Scope<'a>, id: &'a Name) -> Self {
-        let is_function = scope
-            .releases()
+        Self::among(scope.releases(), id).at(scope.opset)
+    }
+
+    /// The op or function `id` at each release's newest opset. It is an op if any release says so.
+    pub fn among<'r>(releases: impl IntoIterator<Item = &'r Release>, id: &'a Name) -> Self {
+        let is_function = releases
+            .into_iter()
             .all(|release| release.op(id, None).is_none());
         Self {
             id,
             is_function,
-            opset: scope.opset,
+            opset: None,
         }
     }
 

@@ -11,7 +11,7 @@ use super::budget::{Budget, TooComplex};
 use super::region::{Piece, Region};
 use crate::catalog::DtypeSet;
 
-/// What a branch or a piece costs beyond the rules that it looks at, in steps.
+/// What a branch or a piece costs beyond the rules that it looks at.
 const OVERHEAD: usize = 20;
 
 /// An entry of an ordered list, such as a device's kernels.

@@ -8,7 +8,7 @@ use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined
 use super::{markdown, words};
 use crate::artifact::{Device, Name, Opsets};
 use crate::catalog::DtypeSet;
-use crate::compare::{Change, Diff, Entry, Transition};
+use crate::compare::{ChangeKind, ChangedRegion, Diff, StatusChange};
 use crate::text::{counted, listed};
 
 /// GitHub allows 65,536 characters, and a workflow may want to add some.
@@ -17,11 +17,11 @@ const COMMENT_BYTES: usize = 60_000;
 const COMMENT_ROWS: [usize; 11] = [usize::MAX, 400, 200, 100, 50, 25, 12, 6, 3, 1, 0];
 
 /// The tables, in order, with their captions.
-const TABLES: [(Change, &str); 4] = [
-    (Change::Lost, "Support lost"),
-    (Change::Gained, "Support gained"),
-    (Change::NewlyKnown, "Newly known"),
-    (Change::Changed, "Other changes"),
+const TABLES: [(ChangeKind, &str); 4] = [
+    (ChangeKind::Lost, "Support lost"),
+    (ChangeKind::Gained, "Support gained"),
+    (ChangeKind::NewlyKnown, "Newly known"),
+    (ChangeKind::Changed, "Other changes"),
 ];
 
 /// The whole diff.
@@ -62,7 +62,7 @@ struct RowKey<'a> {
     is_mixed_list: bool,
     devices: Vec<&'a Name>,
     opsets: Option<Opsets>,
-    transition: Transition,
+    change: StatusChange,
 }
 
 impl<'v, 'a> DiffView<'v, 'a> {
@@ -76,8 +76,8 @@ impl<'v, 'a> DiffView<'v, 'a> {
         blocks.extend(self.name_lists("added", &diff.added));
 
         let mut room = self.limit;
-        for (change, caption) in TABLES {
-            let groups = self.groups(change);
+        for (kind, caption) in TABLES {
+            let groups = self.groups(kind);
             let shown = groups.len().min(room);
             room -= shown;
             if shown > 0 {
@@ -99,15 +99,13 @@ impl<'v, 'a> DiffView<'v, 'a> {
                 blocks.push(Block::Aside(smallvec![text(cut)]));
             }
         }
-        let transitions = self.entries().map(|entry| entry.transition);
-        blocks.extend(words::legend(
-            transitions.flat_map(|each| [each.from, each.to]),
-        ));
+        let changes = self.entries().map(|entry| entry.change);
+        blocks.extend(words::legend(changes.flat_map(|each| [each.from, each.to])));
         blocks.into()
     }
 
     /// Those of added and removed ops are left out, since such ops are only named.
-    fn entries(&self) -> impl Iterator<Item = &'v Entry<'a>> {
+    fn entries(&self) -> impl Iterator<Item = &'v ChangedRegion<'a>> {
         let Diff {
             entries,
             added,
@@ -122,13 +120,13 @@ impl<'v, 'a> DiffView<'v, 'a> {
     fn headline(&self) -> Line<'a> {
         let diff = self.diff;
         let mut counts = device_count(&diff.removed_devices, "removed");
-        counts.extend(self.counts(&self.ids_with(Change::Lost), "lost support"));
+        counts.extend(self.counts(&self.ids_with(ChangeKind::Lost), "lost support"));
         counts.extend(self.counts(&diff.removed, "removed"));
-        counts.extend(self.counts(&self.ids_with(Change::Gained), "gained support"));
+        counts.extend(self.counts(&self.ids_with(ChangeKind::Gained), "gained support"));
         counts.extend(device_count(&diff.added_devices, "added"));
         counts.extend(self.counts(&diff.added, "added"));
-        counts.extend(self.counts(&self.ids_with(Change::NewlyKnown), "newly known"));
-        counts.extend(self.counts(&self.ids_with(Change::Changed), "changed otherwise"));
+        counts.extend(self.counts(&self.ids_with(ChangeKind::NewlyKnown), "newly known"));
+        counts.extend(self.counts(&self.ids_with(ChangeKind::Changed), "changed otherwise"));
         let summary = if counts.is_empty() {
             "no changes".into()
         } else {
@@ -147,10 +145,8 @@ impl<'v, 'a> DiffView<'v, 'a> {
         line
     }
 
-    fn ids_with(&self, change: Change) -> Vec<&'a Name> {
-        let changed = self
-            .entries()
-            .filter(|entry| entry.transition.change == change);
+    fn ids_with(&self, kind: ChangeKind) -> Vec<&'a Name> {
+        let changed = self.entries().filter(|entry| entry.change.kind == kind);
         let mut ids: Vec<&Name> = changed.map(|entry| entry.id).collect();
         ids.dedup();
         ids
@@ -195,18 +191,15 @@ impl<'v, 'a> DiffView<'v, 'a> {
     }
 
     /// The entries of each row.
-    fn groups(&self, change: Change) -> Vec<Vec<&'v Entry<'a>>> {
-        let mut groups: IndexMap<RowKey, Vec<&Entry>, FxBuildHasher> = IndexMap::default();
-        for entry in self
-            .entries()
-            .filter(|entry| entry.transition.change == change)
-        {
+    fn groups(&self, kind: ChangeKind) -> Vec<Vec<&'v ChangedRegion<'a>>> {
+        let mut groups: IndexMap<RowKey, Vec<&ChangedRegion>, FxBuildHasher> = IndexMap::default();
+        for entry in self.entries().filter(|entry| entry.change.kind == kind) {
             groups.entry(RowKey::of(entry)).or_default().push(entry);
         }
         groups.into_values().collect()
     }
 
-    fn row(&self, entries: &[&Entry<'a>]) -> Vec<GridCell<'a>> {
+    fn row(&self, entries: &[&ChangedRegion<'a>]) -> Vec<GridCell<'a>> {
         let entry = entries[0];
         let ids: Vec<&Name> = entries.iter().map(|entry| entry.id).collect();
         let describe = if entry.is_mixed_list {
@@ -220,7 +213,7 @@ impl<'v, 'a> DiffView<'v, 'a> {
                 .opsets
                 .map(|opsets| Span::Detail(opsets.to_string().into())),
         );
-        let Transition { from, to, .. } = entry.transition;
+        let StatusChange { from, to, .. } = entry.change;
         let [from, to] = [from, to].map(|status| Span::Toned(status, words::word(status)));
         let statuses = smallvec![from, text(" → "), to];
         [self.names(&ids), dtypes, labels(&entry.devices), statuses]
@@ -230,7 +223,7 @@ impl<'v, 'a> DiffView<'v, 'a> {
 }
 
 impl<'a> RowKey<'a> {
-    fn of(entry: &Entry<'a>) -> Self {
+    fn of(entry: &ChangedRegion<'a>) -> Self {
         let mut params = Vec::new();
         for (axis, &dtypes) in entry.axes.iter().zip(&entry.region) {
             if axis.dtypes != dtypes || (axis.list && entry.is_mixed_list) {
@@ -242,7 +235,7 @@ impl<'a> RowKey<'a> {
             is_mixed_list: entry.is_mixed_list,
             devices: entry.devices.iter().map(|device| &device.id).collect(),
             opsets: entry.opsets,
-            transition: entry.transition,
+            change: entry.change,
         }
     }
 }

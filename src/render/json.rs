@@ -7,7 +7,7 @@ pub use super::json_line::to_line;
 use super::{captions, footnotes, text};
 use crate::artifact::{Device, Name, Status};
 use crate::catalog::{DtypeSet, Dtypes, Scope};
-use crate::compare::{Diff, Entry};
+use crate::compare::{ChangedRegion, Diff};
 use crate::lookup::Axis;
 use crate::matrix::{Cell, Remark, Reply, Section, Table};
 
@@ -126,12 +126,12 @@ pub fn diff(diff: &Diff) -> Value {
     })
 }
 
-fn change(entry: &Entry, dtypes: &Dtypes) -> Value {
+fn change(entry: &ChangedRegion, dtypes: &Dtypes) -> Value {
     let mut change = json!({
         "op": entry.id,
-        "change": entry.transition.change,
-        "from": entry.transition.from,
-        "to": entry.transition.to,
+        "change": entry.change.kind,
+        "from": entry.change.from,
+        "to": entry.change.to,
         "devices": ids(entry.devices.iter().copied()),
         "types": types(&entry.region, &entry.axes, dtypes),
     });

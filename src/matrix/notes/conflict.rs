@@ -27,11 +27,7 @@ pub fn find_conflict(
         .flat_map(|framework| framework.releases());
     for release in releases {
         for opset in telling_opsets(release, id, &notes) {
-            let subject = Subject {
-                id,
-                is_function: release.function(id).is_some(),
-                opset,
-            };
+            let subject = Subject::among([release], id).at(opset);
             for device in &release.artifact.devices {
                 let column = Column {
                     device,

@@ -63,7 +63,7 @@ impl WrittenNote {
         Filter {
             framework: self.framework.as_ref().map(word),
             builds,
-            versions: self.versions.as_ref().map(word),
+            requirement: self.versions.as_ref().map(word),
             devices: self.device.iter().map(word).collect(),
             ..Filter::default()
         }
