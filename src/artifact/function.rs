@@ -26,7 +26,7 @@ pub struct Function {
 }
 
 /// One use of an op by a function.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Use {
     /// The op's name.
@@ -54,29 +54,4 @@ impl Function {
 impl Use {
     /// What stands for the function's dtype in [`Use::types`].
     pub const TRACED_DTYPE: &str = "$";
-
-    /// The dtypes of `param` when the function is called with `dtype`.
-    pub fn dtypes_of<'a>(&'a self, param: &str, dtype: &'a Name) -> impl Iterator<Item = &'a Name> {
-        let names = self.types.get(param).into_iter().flatten();
-        names.map(move |name| {
-            if name == Self::TRACED_DTYPE {
-                dtype
-            } else {
-                name
-            }
-        })
-    }
-
-    /// Whether the two call one op with the same dtypes when the function is called with `dtype`.
-    pub fn is_same_call(&self, other: &Self, dtype: &Name) -> bool {
-        let mut shared = self
-            .types
-            .keys()
-            .filter(|param| other.types.get(param).is_some());
-        self.op == other.op
-            && shared.all(|param| {
-                self.dtypes_of(param, dtype)
-                    .eq(other.dtypes_of(param, dtype))
-            })
-    }
 }

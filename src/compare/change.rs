@@ -2,10 +2,11 @@
 //!
 //! The rule fails closed: what was usable and is no longer shown to be as usable is lost.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::artifact::{Map, Name, Status};
-use crate::lookup::{Answer, Budget, Ruling, Step, Trace, Verdict};
+use crate::lookup::{Answer, Budget, Call, Ruling, Step, Trace, Verdict};
 
 /// Ordered by how much a reader needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -85,6 +86,7 @@ fn between_verdicts(
     if old == new {
         return None;
     }
+    // With the budget spent, the whole comparison ends in an error whatever is said here.
     let Ok(pairs) = old.beside(new, settled, budget) else {
         return Some(ChangeKind::Lost);
     };
@@ -94,50 +96,57 @@ fn between_verdicts(
         .min()
 }
 
-/// A function is as good as its worst step, leaving aside steps that only one side has run.
+/// A function is as good as its worst step, for every value of that step's attributes.
 fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
-    let (old_status, new_status) = (old.status(), new.status());
-    let change = between_rulings(Ruling::plain(old_status), Ruling::plain(new_status));
-    match change {
-        Some(ChangeKind::Lost) if is_explained_by_probes(old, new, budget) => {
-            Some(ChangeKind::NewlyKnown)
-        }
-        Some(ChangeKind::Gained) if is_explained_by_probes(new, old, budget) => None,
-        None if new_status == Status::Conditional => between_conditions(old, new, budget),
-        _ => change,
+    let by_status = between_rulings(Ruling::plain(old.status()), Ruling::plain(new.status()));
+    if old.status() == Status::Unknown {
+        return by_status;
+    }
+    match (
+        worst_setback(old, new, budget),
+        worst_setback(new, old, budget),
+    ) {
+        (Some(ChangeKind::Lost), _) => Some(ChangeKind::Lost),
+        (_, Some(ChangeKind::Lost)) => Some(ChangeKind::Gained),
+        (Some(newly_known), _) => Some(newly_known),
+        // Not trying again has not mended it.
+        (None, Some(_)) => None,
+        (None, None) => by_status.filter(|&kind| kind == ChangeKind::Changed),
     }
 }
 
-/// Whether every step that makes `worse` so is in `better` too, where it was never run.
-fn is_explained_by_probes(better: &Trace, worse: &Trace, budget: &mut Budget) -> bool {
-    let before = better.status();
-    let mut culprits = worse
-        .steps
-        .iter()
-        .filter(|step| step.status().is_worse_than(before));
-    before.is_usable()
-        && culprits.all(|step| between_steps(better, step, budget) == Some(ChangeKind::NewlyKnown))
-}
+/// Whether some step of `new` drags the function below what `old` could do: `Lost`, or
+/// `NewlyKnown` if only by a first refusal.
+fn worst_setback(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
+    if !old.status().is_usable() {
+        return None;
+    }
+    let best_before = Status::worst(old.steps.iter().map(|step| step.weigh(step.verdict.best())));
+    let twins: FxHashMap<&Call, &Step> = old.steps.iter().map(|step| (&step.call, step)).collect();
+    // Not needing an op is as good as having seen it run.
+    let mut not_needed = Verdict::plain(Status::Yes);
+    not_needed.otherwise.probed = true;
 
-/// Compares two traces that are both conditional. A further or narrower condition is a loss.
-fn between_conditions(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
-    let conditional = new
-        .steps
-        .iter()
-        .filter(|step| step.status() == Status::Conditional);
-    conditional
-        .filter_map(|step| between_steps(old, step, budget))
+    let mut setbacks = Vec::new();
+    for step in &new.steps {
+        let twin = twins.get(&step.call);
+        let before = twin.map_or(&not_needed, |twin| &twin.verdict);
+        let Ok(pairs) = before.beside(&step.verdict, &Map::default(), budget) else {
+            return Some(ChangeKind::Lost);
+        };
+        for [mut then, mut now] in pairs {
+            then.status = twin.map_or(then.status, |twin| twin.weigh(then.status));
+            now.status = step.weigh(now.status);
+            // One more condition narrows a function that had one already.
+            let adds_condition = [now.status, best_before] == [Status::Conditional; 2];
+            let drags_down = now.status.is_worse_than(best_before) || adds_condition;
+            if drags_down && now.status.is_worse_than(then.status) {
+                setbacks.extend(between_rulings(then, now));
+            }
+        }
+    }
+    setbacks
+        .into_iter()
+        .filter(|&kind| kind != ChangeKind::Changed)
         .min()
-}
-
-/// Compares `step` with the same use of the same op in `old`, or else with not needing the op.
-fn between_steps(old: &Trace, step: &Step, budget: &mut Budget) -> Option<ChangeKind> {
-    let Some(twin) = old
-        .steps
-        .iter()
-        .find(|twin| twin.used.is_same_call(step.used, &old.dtype))
-    else {
-        return Some(ChangeKind::Lost);
-    };
-    between_verdicts(&twin.verdict, &step.verdict, &Map::default(), budget)
 }

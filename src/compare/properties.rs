@@ -225,7 +225,7 @@ fn releases(artifacts: [&Artifact; 2]) -> [Release; 2] {
     Release::comparable(files).unwrap()
 }
 
-/// Three ops without conditions, and a function `f` that uses some of them.
+/// Three ops, and a function `f` that uses some of them.
 fn with_function() -> impl Strategy<Value = Artifact> {
     let kernels = prop::collection::vec(prop::collection::vec(arbitrary::kernel(), 0..3), 3);
     let ids = vec!["A", "B", "C"];
@@ -236,9 +236,6 @@ fn with_function() -> impl Strategy<Value = Artifact> {
     )
         .prop_map(move |(kernels, used, dtypes)| {
             let ops = ids.iter().zip(kernels).map(|(&name, mut kernels)| {
-                kernels
-                    .iter_mut()
-                    .for_each(|kernel| kernel.when = Map::default());
                 kernels.extend(DEVICES.map(|id| Kernel {
                     device: id.into(),
                     ..Kernel::default()
@@ -274,40 +271,38 @@ fn with_function() -> impl Strategy<Value = Artifact> {
         })
 }
 
-/// What each op of `f` does with one dtype on one device.
-fn steps(artifact: &Artifact, device: &str, dtype: &Name) -> Map<Truth> {
+/// What each op of `f` does with one dtype on one device, for each way to set its attributes.
+fn steps(artifact: &Artifact, device: &str, dtype: &Name) -> Map<Vec<Truth>> {
     let types = Map(vec![("T".into(), vec![dtype.clone()])]);
-    let used = artifact.ops.iter().filter(|op| {
-        artifact.functions[0]
-            .uses
-            .iter()
-            .any(|used| used.op == op.name)
-    });
-    used.map(|op| {
-        (
-            op.name.clone(),
-            first_match(artifact, op, device, &types, &Map::default()),
-        )
-    })
-    .collect()
+    let mut steps = Map::default();
+    for used in &artifact.functions[0].uses {
+        let op = artifact.ops.iter().find(|op| op.name == used.op).unwrap();
+        let all_attrs = arbitrary::all_attrs().into_iter();
+        let truths = all_attrs.map(|attrs| first_match(artifact, op, device, &types, &attrs));
+        steps.0.push((op.name.clone(), truths.collect()));
+    }
+    steps
 }
 
+/// Whether the function got worse for some choice of attributes for each of its ops.
 fn function_loses(old: &Artifact, new: &Artifact, device: &str, dtype: &Name) -> bool {
     let (before, after) = (steps(old, device, dtype), steps(new, device, dtype));
-    let old_grade = before
+    let best_grades = before
         .iter()
-        .map(|(_, then)| grade(then.status))
-        .min()
-        .unwrap_or(3);
-    let is_lost = after.iter().any(|(op, now)| match before.get(op) {
-        Some(&then) if is_newly_known(then, *now) => false,
-        // One more condition narrows a function that had one already.
-        then if grade(now.status) == 2 && old_grade == 2 => {
-            then.is_none_or(|then| grade(then.status) > 2)
+        .flat_map(|(_, all)| all.iter().map(|then| grade(then.status)).max());
+    let best_before = best_grades.min().unwrap_or(3);
+    let mut is_lost = !new.functions[0].dtypes.contains(dtype);
+    for (op, truths) in after.iter() {
+        for (choice, &now) in truths.iter().enumerate() {
+            let then = before.get(op).map(|truths| truths[choice]);
+            let step_grade = then.map_or(3, |then| grade(then.status));
+            let is_worse = grade(now.status) < best_before.min(step_grade);
+            let adds_condition = grade(now.status) == 2 && best_before == 2 && step_grade == 3;
+            is_lost |=
+                (is_worse || adds_condition) && !then.is_some_and(|then| is_newly_known(then, now));
         }
-        _ => grade(now.status) < old_grade,
-    });
-    old_grade > 0 && (is_lost || !new.functions[0].dtypes.contains(dtype))
+    }
+    best_before > 0 && is_lost
 }
 
 proptest! {
@@ -343,6 +338,12 @@ proptest! {
                 prop_assert_eq!(is_listed, is_lost, "{} {}", device, dtype);
             }
         }
+    }
+
+    #[test]
+    fn a_function_is_the_same_as_itself(artifact in with_function()) {
+        let [before, after] = releases([&artifact, &artifact]);
+        prop_assert_eq!(Diff::whole(&before, &after).unwrap().entries.len(), 0);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! What one release says about one combination on one device, for an op or a function.
 
+use super::combination::Call;
 use super::verdict::Verdict;
-use crate::artifact::{Name, Status, Use};
+use crate::artifact::Status;
 
 /// The result of a lookup. It knows nothing of notes or of other releases.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -29,15 +30,16 @@ pub enum Gap {
 /// The ops that a function runs for one dtype.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Trace<'a> {
-    pub dtype: Name,
     pub steps: Vec<Step<'a>>,
 }
 
 /// One op of a trace, and its verdict.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Step<'a> {
-    pub used: &'a Use,
+    pub call: Call<'a>,
     pub verdict: Verdict<'a>,
+    /// Whether the op only computes shapes or indices, or calls other ops.
+    pub is_auxiliary: bool,
     /// Whether the op takes no input, as a constant does.
     pub is_source: bool,
 }
@@ -90,9 +92,9 @@ impl Step<'_> {
     pub fn weigh(&self, status: Status) -> Status {
         match status {
             // Frameworks keep shapes on the host on purpose, and the data does not follow them.
-            Status::Host if self.used.auxiliary => Status::Yes,
+            Status::Host if self.is_auxiliary => Status::Yes,
             // A constant has no data to refuse.
-            Status::Generic if self.used.auxiliary || self.is_source => Status::Yes,
+            Status::Generic if self.is_auxiliary || self.is_source => Status::Yes,
             status => status,
         }
     }

@@ -16,11 +16,65 @@ pub struct Combination<'a> {
 }
 
 /// A param and its dtype, or its dtypes if it is a list.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Binding<'a> {
     pub param: &'a str,
     pub dtypes: Words,
     pub default: Option<&'a Name>,
+}
+
+/// An op, and all that a function passes to it. Equal calls compare equal across releases.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Call<'a> {
+    pub op: &'a Name,
+    /// Sorted, as `attrs` is.
+    bindings: Vec<Binding<'a>>,
+    attrs: Map<Name>,
+}
+
+impl<'a> Call<'a> {
+    /// How a function that is called with `dtype` calls `op`. What it leaves out has its default.
+    pub fn new(op: &'a Op, used: &'a Use, dtype: &Name) -> Self {
+        let mut bindings = Vec::new();
+        for param in &op.params {
+            let written = used.types.get(&param.name).map(Vec::as_slice);
+            let Some(names) = written.or(param.default.as_ref().map(std::slice::from_ref)) else {
+                continue;
+            };
+            let names = names.iter().map(|name| {
+                if name == Use::TRACED_DTYPE {
+                    dtype
+                } else {
+                    name
+                }
+            });
+            bindings.push(Binding {
+                param: &param.name,
+                dtypes: names.cloned().collect(),
+                default: None,
+            });
+        }
+        bindings.sort_by_key(|binding| binding.param);
+        let mut attrs: Map<Name> = used
+            .attrs
+            .iter()
+            .map(|(name, value)| (name.clone(), value.text()))
+            .collect();
+        attrs.0.sort();
+        Self {
+            op: &used.op,
+            bindings,
+            attrs,
+        }
+    }
+
+    /// What to look the op up with.
+    pub fn combination(&self) -> Combination<'a> {
+        Combination {
+            bindings: self.bindings.iter().cloned().collect(),
+            attrs: self.attrs.clone(),
+        }
+    }
 }
 
 impl<'a> Combination<'a> {
@@ -30,20 +84,6 @@ impl<'a> Combination<'a> {
         for (param, &dtype) in params.iter().zip(dtypes) {
             combination.bind(param, [dtype.clone()].into());
         }
-        combination
-    }
-
-    /// How a function that is called with `dtype` calls `op`.
-    pub fn of_use(op: &'a Op, used: &Use, dtype: &Name) -> Self {
-        let mut combination = Self::default();
-        for param in used.types.keys().filter_map(|name| op.param(name)) {
-            combination.bind(param, used.dtypes_of(&param.name, dtype).cloned().collect());
-        }
-        let attrs = used
-            .attrs
-            .iter()
-            .map(|(name, value)| (name.clone(), value.text()));
-        combination.attrs = attrs.collect();
         combination
     }
 

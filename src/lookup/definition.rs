@@ -29,7 +29,8 @@ pub struct Definition<'a> {
 #[derive(Debug, Clone, Copy)]
 enum Body<'a> {
     Op(&'a Op),
-    Function(&'a Function),
+    /// With the opset at which its ops are taken.
+    Function(&'a Function, Option<u32>),
     MissingOp,
     /// That only means that nobody traced it.
     MissingFunction,
@@ -65,7 +66,7 @@ impl<'a> Subject<'a> {
         let body = if let Some(op) = release.op(self.id, self.opset) {
             Body::Op(op)
         } else if let Some(function) = release.function(self.id) {
-            Body::Function(function)
+            Body::Function(function, self.opset)
         } else if self.is_function {
             Body::MissingFunction
         } else {
@@ -113,7 +114,7 @@ impl<'a> Definition<'a> {
     pub fn axes(&self) -> Vec<Axis<'a>> {
         match self.body {
             Body::Op(op) => Axis::of_op(self.release, op),
-            Body::Function(function) => vec![Axis::of_function(self.release, function)],
+            Body::Function(function, _) => vec![Axis::of_function(self.release, function)],
             _ => Vec::new(),
         }
     }
@@ -128,11 +129,12 @@ impl<'a> Definition<'a> {
                 device,
             }
             .answer(given),
-            Body::Function(function) => match given.dtypes_of(Function::PARAM) {
+            Body::Function(function, opset) => match given.dtypes_of(Function::PARAM) {
                 Some([dtype]) => FunctionLookup {
                     release,
                     function,
                     device,
+                    opset,
                 }
                 .answer(dtype),
                 _ => Answer::Gap(Gap::Uncovered),
@@ -161,11 +163,12 @@ impl<'a> Definition<'a> {
                 }
                 .answers(axes, given);
             }
-            (Some(device), Body::Function(function)) => {
+            (Some(device), Body::Function(function, opset)) => {
                 return Ok(FunctionLookup {
                     release,
                     function,
                     device,
+                    opset,
                 }
                 .answers(axes));
             }
@@ -182,7 +185,7 @@ impl<'a> Definition<'a> {
             // The kernels of a partial op match every dtype of the params that they leave out.
             Body::Op(op) if op.partial || op.param(param).is_some() => false,
             Body::Op(op) => implied_dtype(self.release, op, default).is_none(),
-            Body::Function(_) => param != Function::PARAM,
+            Body::Function(..) => param != Function::PARAM,
             _ => false,
         }
     }

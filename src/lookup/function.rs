@@ -2,7 +2,7 @@
 
 use super::answer::{Answer, Gap, Step, Trace};
 use super::axis::Axis;
-use super::combination::Combination;
+use super::combination::{Call, Combination};
 use super::omitted::{Omitted, settle_omitted};
 use super::op::OpLookup;
 use super::partition::Partition;
@@ -16,6 +16,8 @@ pub struct FunctionLookup<'a> {
     pub release: &'a Release,
     pub function: &'a Function,
     pub device: &'a Device,
+    /// Without it, each op's newest.
+    pub opset: Option<u32>,
 }
 
 impl<'a> FunctionLookup<'a> {
@@ -33,7 +35,6 @@ impl<'a> FunctionLookup<'a> {
             .iter()
             .filter_map(|used| self.step(used, dtype));
         Answer::Function(Trace {
-            dtype: dtype.clone(),
             steps: steps.collect(),
         })
     }
@@ -56,41 +57,61 @@ impl<'a> FunctionLookup<'a> {
 
     /// `None` if the trace for `dtype` does not have this use.
     fn step(&self, used: &'a Use, dtype: &Name) -> Option<Step<'a>> {
-        let op = self.release.op(&used.op, None)?;
-        let lookup = OpLookup {
-            release: self.release,
-            op,
-            device: self.device,
-        };
-        let verdict = match &used.only {
-            Some(only) if !only.contains(dtype) => {
-                // A misspelt dtype there may have been meant as this one.
-                only.iter().find(|name| !self.release.knows_dtype(name))?;
-                None
+        let may_skip = used.only.as_ref().filter(|only| !only.contains(dtype));
+        if may_skip.is_some_and(|only| only.iter().all(|name| self.release.knows_dtype(name))) {
+            return None;
+        }
+        let at_opset = self.release.op(&used.op, self.opset);
+        let op = at_opset.or(self.release.op(&used.op, None))?;
+        let call = Call::new(op, used, dtype);
+        let verdict = match (at_opset, may_skip) {
+            (Some(op), None) => {
+                let (release, device) = (self.release, self.device);
+                verdict_of(
+                    &OpLookup {
+                        release,
+                        op,
+                        device,
+                    },
+                    &call.combination(),
+                )
             }
-            _ => verdict_of(&lookup, Combination::of_use(op, used, dtype)),
+            // The op is not at this opset, or a misspelt dtype in `only` was meant as this one.
+            _ => None,
         };
         Some(Step {
-            used,
+            call,
             verdict: verdict.unwrap_or(Verdict::plain(Status::Unknown)),
+            is_auxiliary: used.auxiliary,
             is_source: op.inputs.is_empty() && !op.outputs.is_empty(),
         })
     }
 }
 
 /// `None` if the use has a misspelt dtype, or leaves out a param that matters.
-fn verdict_of<'a>(lookup: &OpLookup<'a>, given: Combination<'a>) -> Option<Verdict<'a>> {
+fn verdict_of<'a>(lookup: &OpLookup<'a>, given: &Combination<'a>) -> Option<Verdict<'a>> {
     let mut dtypes = given.bindings.iter().flat_map(|binding| &binding.dtypes);
     if !dtypes.all(|dtype| lookup.release.knows_dtype(dtype)) {
         return None;
     }
     if given.bindings.len() == lookup.op.params.len() {
-        return Some(as_verdict(lookup.answer(&given)));
+        return Some(as_verdict(lookup.answer(given)));
     }
-    let settled = settle_omitted(lookup.release, lookup.op, given, |axes, given| {
+    // If the kernels differ only in their evidence or their notes, the status is still known.
+    only_verdict(lookup, given, Verdict::clone)
+        .or_else(|| only_verdict(lookup, given, Verdict::outline))
+}
+
+/// The verdict, if `reduce` makes the same of it for every dtype of the params left out.
+fn only_verdict<'a>(
+    lookup: &OpLookup<'a>,
+    given: &Combination<'a>,
+    reduce: fn(&Verdict<'a>) -> Verdict<'a>,
+) -> Option<Verdict<'a>> {
+    let settled = settle_omitted(lookup.release, lookup.op, given.clone(), |axes, given| {
         Ok(lookup
             .answers(axes, given)?
-            .map(|answer| as_verdict(answer).outline()))
+            .map(|answer| reduce(&as_verdict(answer))))
     });
     match settled.ok()? {
         Omitted::Settled { outcome, .. } => Some(outcome),

@@ -20,7 +20,7 @@ mod verdict;
 pub use answer::{Answer, Gap, Step, Trace};
 pub use axis::Axis;
 pub use budget::{Budget, TooComplex};
-pub use combination::{Combination, Words};
+pub use combination::{Call, Combination, Words};
 pub use compact::compact;
 pub use definition::{Definition, Subject};
 pub use diagram::Rule;

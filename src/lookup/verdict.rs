@@ -89,12 +89,21 @@ impl<'a> Verdict<'a> {
 
     /// `conditional` if it depends on other attributes, and some values of them are usable.
     pub fn status(&self) -> Status {
-        let statuses = self.telling_cases().iter().map(|case| case.ruling.status);
-        match statuses.min().map(|best| best.min(self.otherwise.status)) {
-            None => self.otherwise.status,
-            Some(best) if best.is_usable() => Status::Conditional,
-            Some(best) => best,
+        if self.telling_cases().is_empty() {
+            self.otherwise.status
+        } else if self.best().is_usable() {
+            Status::Conditional
+        } else {
+            self.best()
         }
+    }
+
+    /// The best status that any values of other attributes get.
+    pub fn best(&self) -> Status {
+        self.cases
+            .iter()
+            .map(|case| case.ruling.status)
+            .fold(self.otherwise.status, Status::min)
     }
 
     /// The ruling of the first kernel that can match.

@@ -145,26 +145,26 @@ impl<'a> Annotator<'a> {
 
     fn function_cell(&self, trace: &Trace<'a>) -> Cell<'a> {
         let ops = trace.steps.iter().map(|step| Contribution {
-            op: &step.used.op,
-            status: self.noted_status(step, trace).unwrap_or(step.status()),
+            op: step.call.op,
+            status: self.noted_status(step).unwrap_or(step.status()),
         });
         Cell::of_function(&ops.collect::<Vec<_>>(), &self.column)
     }
 
     /// What a step means for its function, if the op has notes that may change that.
-    fn noted_status(&self, step: &Step<'a>, trace: &Trace) -> Option<Status> {
-        let id = &step.used.op;
+    fn noted_status(&self, step: &Step<'a>) -> Option<Status> {
+        let id = step.call.op;
         if step.status() == Status::Unknown || self.notes.on(id).is_empty() {
             return None;
         }
         let subject = Subject {
             id,
             is_function: false,
-            opset: None,
+            opset: self.subject.opset,
         };
         let annotator = Self::new(self.notes, self.column, subject);
         let op = annotator.definition.op()?;
-        match annotator.settled_cell(op, Combination::of_use(op, step.used, &trace.dtype)) {
+        match annotator.settled_cell(op, step.call.combination()) {
             Ok(Omitted::Settled { outcome, .. }) => Some(step.weigh(outcome.status)),
             Ok(Omitted::DependsOn(_)) | Err(TooComplex) => Some(Status::Unknown),
         }

@@ -122,3 +122,70 @@ fn a_note_on_an_op_reaches_a_function_but_not_its_history() {
         assert_has(&book.sh("show * view=changes").ok(), "no changes");
     }
 }
+
+#[test]
+fn a_condition_counts_even_where_a_worse_status_hides_it() {
+    let with_picky = |version, mut uses: Vec<Value>| {
+        uses.push(self::uses("Cpu", "int32"));
+        let mut data = with_function(version, json!(uses));
+        let kernels = json!([{ "device": "CPU" }, { "device": "GPU", "when": { "mode": ["a"] } }]);
+        data["ops"]
+            .as_array_mut()
+            .unwrap()
+            .push(op("Picky", kernels));
+        data
+    };
+    let picky = |mode: &str| json!({ "op": "Picky", "attrs": { "mode": mode } });
+    let cases = [
+        (vec![], vec![uses("Picky", "$")], 1),
+        (vec![picky("a")], vec![picky("b")], 1),
+        (
+            vec![uses("Picky", "$"), picky("a")],
+            vec![picky("a"), uses("Picky", "$")],
+            0,
+        ),
+    ];
+    for (old, new, code) in cases {
+        assert_eq!(
+            two_versions(with_picky("1", old), with_picky("2", new))
+                .sh("diff old new")
+                .code,
+            code
+        );
+    }
+}
+
+#[test]
+fn a_first_refusal_is_no_loss_for_a_function_unless_it_makes_another_call() {
+    let side = |version, used: Value, kernel: Value| {
+        let mut data = with_function(version, json!([used]));
+        data["ops"][0]["kernels"] = json!([kernel, { "device": "CPU" }]);
+        data
+    };
+    let refused = json!({ "device": "CPU", "status": "refused", "probed": true });
+    for used in [uses("Both", "$"), json!({ "op": "Both" })] {
+        let old = side("1", used.clone(), json!({ "device": "CPU" }));
+        let book = two_versions(old, side("2", used, refused.clone()));
+        assert_has(&book.sh("diff old new").ok(), "1 function newly known");
+    }
+    let mut for_int32 = refused;
+    for_int32["types"] = json!({ "T": ["int32"] });
+    let [old, new] = [("1", "float32"), ("2", "int32")]
+        .map(|(version, dtype)| side(version, uses("Both", dtype), for_int32.clone()));
+    assert_eq!(two_versions(old, new).sh("diff old new").code, 1);
+}
+
+#[test]
+fn a_function_takes_its_ops_at_the_opset_that_is_asked_for() {
+    let mut data = with_function("1", json!([uses("Both", "$")]));
+    data["ops"][0]["opsets"] = json!({ "from": 2, "to": 3 });
+    data["ops"][1]["opsets"] = json!({ "from": 4, "to": 5 });
+    data["ops"][1]["name"] = "Both".into();
+    let folder = Folder::empty().file("a", data);
+    for (opset, status) in [(1, "unknown"), (3, "yes"), (5, "no")] {
+        assert_eq!(
+            folder.status("a", &format!("f GPU dtype=float32 opset={opset}")),
+            status
+        );
+    }
+}
