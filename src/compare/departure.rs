@@ -1,6 +1,8 @@
 //! Losses that no cell of today's table can show, because what they were about is gone from it.
 
+use super::calls::Calls;
 use super::change::ChangeKind;
+use super::defaults::changed_defaults;
 use super::entry::{ChangedRegion, Extent};
 use crate::artifact::{Device, Name, Op, Opsets};
 use crate::catalog::{Release, Scope};
@@ -21,6 +23,8 @@ pub enum Cause<'a> {
     Opsets(Opsets),
     Param(&'a str),
     MixedLists(&'a Device),
+    /// Calls that leave out these params and attributes, whose defaults changed.
+    Defaults(Vec<Name>),
 }
 
 /// What `id` has lost in this way, in each of the scope's builds.
@@ -31,13 +35,22 @@ pub fn departures<'a>(scope: &Scope<'a>, id: &'a Name) -> Result<Vec<Departure<'
         let mut told: Vec<Departure> = Vec::new();
         for step in history.windows(2).rev() {
             let (older, release) = (&step[0], &step[1]);
-            if !could_depart(older, now, id) {
+            let mut extent = Extent::within(scope, older, now);
+            // This spares nearly every table the comparison.
+            if older
+                .entries(id)
+                .all(|old| now.entries(id).any(|new| has_room_for(old, new)))
+            {
+                extent
+                    .devices
+                    .retain(|device| now.device(&device.id).is_none());
+            }
+            if extent.devices.is_empty() {
                 continue;
             }
-            let extent = Extent::within(scope, older, now);
             let losses = extent.entries(id)?.into_iter();
             for entry in losses.filter(|entry| entry.change.kind == ChangeKind::Lost) {
-                for cause in causes(&entry, now) {
+                for cause in causes(&entry, older, now) {
                     if told.iter().all(|known| known.cause != cause) {
                         told.push(Departure { cause, release });
                     }
@@ -47,18 +60,6 @@ pub fn departures<'a>(scope: &Scope<'a>, id: &'a Name) -> Result<Vec<Departure<'
         departures.extend(told);
     }
     Ok(departures)
-}
-
-/// A quick test that spares nearly every table the comparison.
-fn could_depart(older: &Release, now: &Release, id: &str) -> bool {
-    older
-        .artifact
-        .devices
-        .iter()
-        .any(|device| now.device(&device.id).is_none())
-        || older
-            .entries(id)
-            .any(|old| !now.entries(id).any(|new| has_room_for(old, new)))
 }
 
 /// Whether the table of `new` has a cell for all that `old` could be asked.
@@ -72,10 +73,10 @@ fn has_room_for(old: &Op, new: &Op) -> bool {
             .is_some_and(|kept| kept.list == param.list)
     });
     let has_lists = old.params.iter().all(|param| !param.list) || old.kernels == new.kernels;
-    has_opsets && has_params && has_lists
+    has_opsets && has_params && has_lists && changed_defaults(old, new).is_empty()
 }
 
-fn causes<'a>(entry: &ChangedRegion<'a>, now: &'a Release) -> Vec<Cause<'a>> {
+fn causes<'a>(entry: &ChangedRegion<'a>, older: &Release, now: &'a Release) -> Vec<Cause<'a>> {
     let devices = entry.devices.iter().copied();
     let (kept, removed): (Vec<&Device>, Vec<&Device>) =
         devices.partition(|device| now.device(&device.id).is_some());
@@ -84,15 +85,20 @@ fn causes<'a>(entry: &ChangedRegion<'a>, now: &'a Release) -> Vec<Cause<'a>> {
     if kept.is_empty() || now.op(entry.id, None).is_none() {
         return causes;
     }
-    match now.op(entry.id, entry.opsets.map(|range| range.from)) {
-        None => causes.extend(entry.opsets.map(Cause::Opsets)),
-        Some(_) if entry.is_mixed_list => causes.extend(kept.into_iter().map(Cause::MixedLists)),
-        Some(op) => {
+    let opset = entry.opsets.map(|range| range.from);
+    match (now.op(entry.id, opset), &entry.calls) {
+        (None, _) => causes.extend(entry.opsets.map(Cause::Opsets)),
+        (_, Calls::MixedList) => causes.extend(kept.into_iter().map(Cause::MixedLists)),
+        (_, Calls::OnDefaults(names)) => causes.push(Cause::Defaults(names.clone())),
+        (Some(op), Calls::Plain) => {
+            let old = older.op(entry.id, opset);
+            let gains_param = op
+                .params
+                .iter()
+                .any(|param| old.is_some_and(|old| old.param(&param.name).is_none()));
             for (axis, &dtypes) in entry.axes.iter().zip(&entry.region) {
-                // The table's cells stand for the default.
-                let is_shown = axis
-                    .default
-                    .is_some_and(|name| now.dtypes.set([name]) == dtypes);
+                // The table's cells stand for the default, unless another param took its place.
+                let is_shown = !gains_param && now.dtypes.set(axis.default) == dtypes;
                 if op.param(axis.name).is_none() && !op.partial && !is_shown {
                     causes.push(Cause::Param(axis.name));
                 }

@@ -3,13 +3,12 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::calls::{Calls, DeviceChange, device_changes};
 use super::change::StatusChange;
-use super::lists::with_mixed_lists;
 use super::pair::Pair;
 use crate::artifact::{Device, Name, Opsets};
 use crate::catalog::{DtypeSet, Release, Scope};
-use crate::lookup::{Axis, Piece, Region, TooComplex, compact};
-use crate::text::distinct;
+use crate::lookup::{Axis, Region, TooComplex};
 
 /// The most entries for one op.
 const MAX_ENTRIES: usize = 1000;
@@ -23,9 +22,7 @@ pub struct ChangedRegion<'a> {
     /// The params of both sides, with all their dtypes.
     pub axes: Vec<Axis<'a>>,
     pub region: Region,
-    /// Whether `region` gives each list param one list of these dtypes together, as an example.
-    /// Otherwise it is about the lists of one dtype.
-    pub is_mixed_list: bool,
+    pub calls: Calls,
     pub change: StatusChange,
 }
 
@@ -36,14 +33,6 @@ pub struct Extent<'a> {
     pub devices: Vec<&'a Device>,
     pub dtypes: Option<DtypeSet>,
     pub opset: Option<u32>,
-}
-
-/// A change on one device.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct DeviceChange {
-    region: Region,
-    is_mixed_list: bool,
-    change: StatusChange,
 }
 
 impl<'a> Extent<'a> {
@@ -149,7 +138,7 @@ impl<'a> Extent<'a> {
                 devices,
                 axes: all_axes.clone(),
                 region: local.region,
-                is_mixed_list: local.is_mixed_list,
+                calls: local.calls,
                 change: local.change,
             });
         Ok(entries.collect())
@@ -161,7 +150,7 @@ impl<'a> ChangedRegion<'a> {
     fn likeness(&self) -> (Vec<&'a str>, Vec<&'a Name>, DeviceChange) {
         let local = DeviceChange {
             region: self.region.clone(),
-            is_mixed_list: self.is_mixed_list,
+            calls: self.calls.clone(),
             change: self.change,
         };
         let params = self.axes.iter().map(|axis| axis.name).collect();
@@ -182,56 +171,4 @@ impl<'a> ChangedRegion<'a> {
             _ => false,
         }
     }
-}
-
-/// The changes on one device. Mixed lists are shown only for a kind of change that no other has.
-fn device_changes(
-    pair: &Pair,
-    device: &str,
-    axes: &[Axis],
-) -> Result<Vec<DeviceChange>, TooComplex> {
-    let mut device_changes = changes_along(pair, device, axes)?;
-    if axes.iter().all(|axis| !axis.list) {
-        return Ok(device_changes);
-    }
-    let shown = distinct(device_changes.iter().map(|local| local.change.kind));
-    let axes = with_mixed_lists(pair, device, axes)?;
-    for mut local in changes_along(pair, device, &axes)? {
-        if shown.contains(&local.change.kind) {
-            continue;
-        }
-        for (set, axis) in local
-            .region
-            .iter_mut()
-            .zip(&axes)
-            .filter(|(_, axis)| axis.list)
-        {
-            *set = set
-                .first()
-                .map(|index| axis.mixed_lists[index])
-                .unwrap_or_default();
-        }
-        local.is_mixed_list = true;
-        device_changes.push(local);
-    }
-    Ok(device_changes)
-}
-
-fn changes_along(
-    pair: &Pair,
-    device: &str,
-    axes: &[Axis],
-) -> Result<Vec<DeviceChange>, TooComplex> {
-    let changes = pair.changes(device, axes)?;
-    let (outcomes, mut pieces) = (changes.outcomes, changes.pieces);
-    pieces.retain(|piece| outcomes[piece.outcome].is_some());
-    let mut device_changes = Vec::new();
-    for Piece { region, outcome } in compact(&Axis::space(axes), pieces) {
-        device_changes.extend(outcomes[outcome].map(|change| DeviceChange {
-            region,
-            is_mixed_list: false,
-            change,
-        }));
-    }
-    Ok(device_changes)
 }

@@ -61,11 +61,11 @@ impl<'a> History<'a> {
             .earlier
             .iter()
             .filter(|older| !older.has_params_of(&self.now));
-        differing.flat_map(Definition::axes)
+        differing.flat_map(|&older| self.pair_with(older).axes())
     }
 
     /// Today's answers for all the combinations of `axes`, each with its last change.
-    pub fn answers(&self, axes: &[Axis]) -> Result<Partition<DatedAnswer<'a>>, TooComplex> {
+    pub fn answers(&self, axes: &[Axis<'a>]) -> Result<Partition<DatedAnswer<'a>>, TooComplex> {
         let now = self
             .now
             .answers(self.device, axes, &Combination::default())?;
@@ -79,12 +79,7 @@ impl<'a> History<'a> {
             predecessors.push(Predecessor {
                 answers: self.answers_then(old, axes)?,
                 version: old.release.version(),
-                settled_attrs: Pair {
-                    old,
-                    new: self.now,
-                    opsets: None,
-                }
-                .settled_attrs(),
+                settled_attrs: self.pair_with(old).settled_attrs(),
             });
         }
         if predecessors.is_empty() {
@@ -101,11 +96,19 @@ impl<'a> History<'a> {
         })
     }
 
+    fn pair_with(&self, old: Definition<'a>) -> Pair<'a> {
+        Pair {
+            old,
+            new: self.now,
+            opsets: None,
+        }
+    }
+
     /// An earlier release's answers on today's axes. A param that is gone takes its default.
     fn answers_then(
         &self,
         old: Definition<'a>,
-        axes: &[Axis],
+        axes: &[Axis<'a>],
     ) -> Result<Partition<Answer<'a>>, TooComplex> {
         let mut given = Combination::default();
         let params = old.op().into_iter().flat_map(|op| &op.params);
@@ -125,7 +128,9 @@ impl<'a> History<'a> {
             }
             given.bind_default(param);
         }
-        old.answers(self.device, axes, &given)
+        let mut axes = axes.to_vec();
+        self.pair_with(old).imply_fixed_dtypes(&mut axes);
+        old.answers(self.device, &axes, &given)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Better, worse or the same: the one rule behind `diff`, "since" and release notes.
 
+mod calls;
 mod change;
+mod defaults;
 mod departure;
 mod diff;
 mod entry;
@@ -10,6 +12,7 @@ mod pair;
 #[cfg(test)]
 mod properties;
 
+pub use calls::Calls;
 pub use change::{ChangeKind, StatusChange};
 pub use departure::{Cause, Departure, departures};
 pub use diff::Diff;

@@ -3,7 +3,7 @@
 use super::change::StatusChange;
 use crate::artifact::{Map, Name, Op, Opsets};
 use crate::catalog::Release;
-use crate::lookup::{Axis, Combination, Definition, Partition, Subject, TooComplex};
+use crate::lookup::{Answer, Axis, Combination, Definition, Partition, Subject, TooComplex};
 
 /// Two definitions that each hold throughout `opsets`.
 #[derive(Clone, Copy)]
@@ -11,6 +11,13 @@ pub struct Pair<'a> {
     pub old: Definition<'a>,
     pub new: Definition<'a>,
     pub opsets: Option<Opsets>,
+}
+
+/// What is fixed of a call, on each side.
+#[derive(Clone, Default)]
+pub struct Given<'a> {
+    pub old: Combination<'a>,
+    pub new: Combination<'a>,
 }
 
 impl<'a> Pair<'a> {
@@ -60,7 +67,38 @@ impl<'a> Pair<'a> {
 
     /// The params of both sides.
     pub fn axes(&self) -> Vec<Axis<'a>> {
-        Axis::union(self.new.axes().into_iter().chain(self.old.axes()))
+        let mut axes = Axis::union(self.new.axes().into_iter().chain(self.old.axes()));
+        self.imply_fixed_dtypes(&mut axes);
+        for axis in &mut axes {
+            axis.dtypes |= self.new.release.dtypes.set(axis.default);
+        }
+        axes
+    }
+
+    /// Where an argument has a param on one side and a fixed dtype on the other, that dtype is what
+    /// the side without the param stands for, whatever the default is.
+    pub fn imply_fixed_dtypes(&self, axes: &mut [Axis<'a>]) {
+        let (Some(old), Some(new)) = (self.old.op(), self.new.op()) else {
+            return;
+        };
+        for axis in axes {
+            let fixed = fixed_dtype(axis.name, old, new).or(fixed_dtype(axis.name, new, old));
+            if let Some(dtype) =
+                fixed.filter(|name| !self.new.release.dtypes.set([*name]).is_empty())
+            {
+                axis.default = Some(dtype);
+            }
+        }
+    }
+
+    /// Whether one param went and another came. Nothing says that their defaults mean the same.
+    pub fn replaces_a_param(&self) -> bool {
+        let gains_one = self.new.op().zip(self.old.op()).is_some_and(|(new, old)| {
+            new.params
+                .iter()
+                .any(|param| old.param(&param.name).is_none())
+        });
+        gains_one && !self.dropped_params().is_empty()
     }
 
     /// The old side's params that the new op no longer has.
@@ -92,27 +130,38 @@ impl<'a> Pair<'a> {
         defaults.collect()
     }
 
-    /// How each combination of `axes` changed on `device`.
+    /// How each combination of `axes` changed on `device`, with the other params as `given`.
     pub fn changes(
         &self,
         device: &str,
         axes: &[Axis],
+        given: &Given,
     ) -> Result<Partition<Option<StatusChange>>, TooComplex> {
-        let nothing_given = Combination::default();
-        let old = self.old.answers(device, axes, &nothing_given)?;
-        let mut new = self.new.answers(device, axes, &nothing_given)?;
+        let old = self.old.answers(device, axes, &given.old)?;
+        let mut new = self.new.answers(device, axes, &given.new)?;
         // Nothing shows that the dtypes of a param that is gone still work.
-        if axes
+        let is_silent = axes
             .iter()
-            .any(|axis| self.new.is_silent_on(axis.name, axis.default))
-        {
-            new = new.map(|answer| answer.without_claim_on_dtypes());
+            .any(|axis| self.new.is_silent_on(axis.name, axis.default));
+        if is_silent || self.replaces_a_param() {
+            new = new.map(Answer::without_claim_on_dtypes);
         }
         let settled = self.settled_attrs();
         Partition::overlay(&Axis::space(axes), &[&old, &new], |sides, budget| {
             StatusChange::between(sides[0], sides[1], &settled, budget)
         })
     }
+}
+
+/// The dtype in `without` of an argument that has `param` in `with`, if only `with` has the param.
+fn fixed_dtype<'a>(param: &str, with: &Op, without: &'a Op) -> Option<&'a Name> {
+    if without.param(param).is_some() {
+        return None;
+    }
+    let mut arguments = with.inputs.iter().chain(with.outputs.iter());
+    let (name, _) = arguments.find(|(_, type_name)| type_name == param)?;
+    let dtype = without.inputs.get(name).or(without.outputs.get(name))?;
+    without.param(dtype).is_none().then_some(dtype)
 }
 
 /// The rising ranges in which none of the `bounds` starts or ends.

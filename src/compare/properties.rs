@@ -148,10 +148,32 @@ fn is_newly_known(then: Truth, now: Truth) -> bool {
 
 /// Whether the new op can be called as the old one was. Otherwise the call went with a param.
 fn takes_call(old: &Op, new: &Op, types: &Map<Vec<Name>>) -> bool {
+    let gains_param = new
+        .params
+        .iter()
+        .any(|param| old.param(&param.name).is_none());
     old.params.iter().all(|param| match new.param(&param.name) {
         Some(kept) => kept.list || !param.list,
-        None => param.default.as_slice() == types.get(&param.name).unwrap() && !param.list,
+        None => param.default.as_slice() == types.get(&param.name).unwrap() && !gains_param,
     })
+}
+
+/// What a call means to the new op: it may have named each dtype, or have relied on defaults.
+fn same_calls(old: &Op, new: &Op, types: &Map<Vec<Name>>) -> Vec<Map<Vec<Name>>> {
+    product(types.iter().map(|(name, dtypes)| {
+        let mut values = vec![dtypes.clone()];
+        if old
+            .param(name)
+            .is_some_and(|param| param.default.is_some() && param.default.as_slice() == dtypes)
+        {
+            values.extend(
+                new.param(name)
+                    .and_then(|param| param.default.clone())
+                    .map(|default| vec![default]),
+            );
+        }
+        (name.clone(), values)
+    }))
 }
 
 fn keeps_opsets(old: &Op, new: &Op) -> bool {
@@ -207,10 +229,12 @@ fn loses_a_call(old: &Artifact, new: &Artifact) -> bool {
             if !keeps_op || new.device(&device.id).is_none() {
                 return true;
             }
-            let now = first_match(new, new_op, &device.id, &types, attrs);
-            let is_worse = grade(now.status) < grade(then.status) && !is_newly_known(then, now);
-            if is_worse || !takes_call(old_op, new_op, &types) {
-                return true;
+            for new_types in same_calls(old_op, new_op, &types) {
+                let now = first_match(new, new_op, &device.id, &new_types, attrs);
+                let is_worse = grade(now.status) < grade(then.status) && !is_newly_known(then, now);
+                if is_worse || !takes_call(old_op, new_op, &types) {
+                    return true;
+                }
             }
         }
     }

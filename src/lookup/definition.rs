@@ -216,5 +216,7 @@ impl<'a> Definition<'a> {
         unmatched[0] == unmatched[1]
             && own.kernels_on(device).eq(others.kernels_on(device))
             && self.has_params_of(other)
+            && (own.kernels_on(device).all(|kernel| kernel.when.is_empty())
+                || own.attrs == others.attrs)
     }
 }

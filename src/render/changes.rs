@@ -8,7 +8,7 @@ use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined
 use super::{markdown, words};
 use crate::artifact::{Device, Name, Opsets};
 use crate::catalog::DtypeSet;
-use crate::compare::{ChangeKind, ChangedRegion, Diff, StatusChange};
+use crate::compare::{Calls, ChangeKind, ChangedRegion, Diff, StatusChange};
 use crate::text::{counted, listed};
 
 /// GitHub allows 65,536 characters, and a workflow may want to add some.
@@ -59,7 +59,7 @@ struct DiffView<'v, 'a> {
 struct RowKey<'a> {
     /// The params that the row's text names.
     params: Vec<(&'a str, DtypeSet)>,
-    is_mixed_list: bool,
+    calls: Calls,
     devices: Vec<&'a Name>,
     opsets: Option<Opsets>,
     change: StatusChange,
@@ -202,12 +202,15 @@ impl<'v, 'a> DiffView<'v, 'a> {
     fn row(&self, entries: &[&ChangedRegion<'a>]) -> Vec<GridCell<'a>> {
         let entry = entries[0];
         let ids: Vec<&Name> = entries.iter().map(|entry| entry.id).collect();
-        let describe = if entry.is_mixed_list {
-            words::mixed_region
-        } else {
-            words::region
+        let describe = match entry.calls {
+            Calls::MixedList => words::mixed_region,
+            Calls::Plain | Calls::OnDefaults(_) => words::region,
         };
         let mut dtypes = describe(&entry.region, &entry.axes, &self.diff.new.dtypes);
+        if let Calls::OnDefaults(names) = &entry.calls {
+            let detail = format!("by the default of {}, which changed", listed(names, "and"));
+            dtypes.push(Span::Detail(detail.into()));
+        }
         dtypes.extend(
             entry
                 .opsets
@@ -226,13 +229,13 @@ impl<'a> RowKey<'a> {
     fn of(entry: &ChangedRegion<'a>) -> Self {
         let mut params = Vec::new();
         for (axis, &dtypes) in entry.axes.iter().zip(&entry.region) {
-            if axis.dtypes != dtypes || (axis.list && entry.is_mixed_list) {
+            if axis.dtypes != dtypes || (axis.list && entry.calls == Calls::MixedList) {
                 params.push((axis.name, dtypes));
             }
         }
         Self {
             params,
-            is_mixed_list: entry.is_mixed_list,
+            calls: entry.calls.clone(),
             devices: entry.devices.iter().map(|device| &device.id).collect(),
             opsets: entry.opsets,
             change: entry.change,

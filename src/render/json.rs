@@ -7,7 +7,7 @@ pub use super::json_line::to_line;
 use super::{captions, footnotes, text};
 use crate::artifact::{Device, Name, Status};
 use crate::catalog::{DtypeSet, Dtypes, Scope};
-use crate::compare::{ChangedRegion, Diff};
+use crate::compare::{Calls, ChangedRegion, Diff};
 use crate::lookup::Axis;
 use crate::matrix::{Cell, Remark, Reply, Section, Table};
 
@@ -138,8 +138,10 @@ fn change(entry: &ChangedRegion, dtypes: &Dtypes) -> Value {
     if let Some(opsets) = entry.opsets {
         change["opsets"] = json!(opsets);
     }
-    if entry.is_mixed_list {
-        change["mixed_list"] = true.into();
+    match &entry.calls {
+        Calls::Plain => {}
+        Calls::MixedList => change["mixed_list"] = true.into(),
+        Calls::OnDefaults(names) => change["by_default"] = json!(names),
     }
     change
 }

@@ -108,6 +108,10 @@ pub fn departure(departure: &Departure, scope: &Scope) -> String {
         Cause::Device(device) => format!("on {}, which is no longer in the data", device.label()),
         Cause::Opsets(opsets) => format!("at {opsets}"),
         Cause::Param(param) => format!("for dtypes of {param}, which is no longer a param"),
+        Cause::Defaults(names) => format!(
+            "for calls that rely on the default of {}",
+            listed(names, "and")
+        ),
         Cause::MixedLists(device) => format!(
             "on {}, for some lists that are empty or mix dtypes",
             device.label()

@@ -321,3 +321,68 @@ fn many_versions_of_an_op_with_many_kernels_are_still_one_row() {
     assert_eq!(rows.as_array().unwrap().len(), 1);
     assert_eq!(rows[0]["status"], json!(["yes", "yes", "yes", "yes"]));
 }
+
+#[test]
+fn a_call_that_relies_on_a_default_is_lost_if_the_new_default_does_not_work() {
+    let kernels =
+        json!([{ "device": "CPU", "types": { "T": ["int32"] }, "when": { "mode": ["a"] } }]);
+    let side = |dtype: &str, mode: &str| {
+        let op = with(
+            a(kernels.clone()),
+            "params",
+            json!([{ "name": "T", "default": dtype }]),
+        );
+        json!([with(op, "attrs", json!({ "mode": mode }))])
+    };
+    assert_lost(
+        &upgrade(side("int32", "a"), side("float32", "a")),
+        "by the default of T, which changed",
+    );
+    assert_lost(
+        &upgrade(side("int32", "a"), side("int32", "b")),
+        "by the default of mode, which changed",
+    );
+    upgrade(side("float32", "b"), side("int32", "a"))
+        .sh("diff old new")
+        .ok();
+}
+
+#[test]
+fn a_param_that_takes_the_place_of_another_does_not_stand_for_its_default() {
+    let only = |param: &str, dtype: &str| {
+        let op = a(json!([{ "device": "CPU", "types": { param: [dtype] } }]));
+        json!([with(
+            op,
+            "params",
+            json!([{ "name": param, "default": dtype }])
+        )])
+    };
+    assert_lost(
+        &upgrade(only("T", "float32"), only("U", "int32")),
+        "**Ops that lost a param**: `A`",
+    );
+}
+
+#[test]
+fn an_argument_that_gains_a_param_must_keep_the_dtype_that_it_had() {
+    let fixed =
+        json!([{ "name": "A", "inputs": { "x": "float32" }, "kernels": [{ "device": "CPU" }] }]);
+    let typed = |dtype: &str| {
+        let op = a(json!([{ "device": "CPU", "types": { "T": [dtype] } }]));
+        json!([with(op, "inputs", json!({ "x": "T" }))])
+    };
+    assert_lost(
+        &upgrade(fixed.clone(), typed("int32")),
+        "| `T`: float32 | CPU | Yes → No |",
+    );
+    assert_has(
+        &upgrade(fixed.clone(), typed("float32"))
+            .sh("diff old new")
+            .ok(),
+        "no changes",
+    );
+    assert_has(
+        &upgrade(typed("float32"), fixed).sh("diff old new").ok(),
+        "no changes",
+    );
+}
