@@ -133,6 +133,30 @@ impl<'a> Scope<'a> {
         Ok(found)
     }
 
+    /// Where `history` stood at this scope's version, if its last release came after that. A build
+    /// that skipped the version stood at its one before, or else began later.
+    pub fn start_of(&self, history: &'a [Release]) -> Result<Option<&'a Release>> {
+        let mut starts = self.releases();
+        let own = starts
+            .clone()
+            .find(|start| history.iter().any(|release| std::ptr::eq(release, *start)));
+        let Some(start) = own.or(starts.next()) else {
+            return Ok(None);
+        };
+        let mut stood_at = 0;
+        for (index, release) in history.iter().enumerate() {
+            if self
+                .framework
+                .timeline
+                .compare(&release.parsed_version, &start.parsed_version)?
+                .is_le()
+            {
+                stood_at = index;
+            }
+        }
+        Ok(history[..history.len() - 1].get(stood_at))
+    }
+
     /// Keeps only the releases that are shown, so that no cell says "since".
     pub fn forget_history(&mut self) {
         for history in &mut self.builds {

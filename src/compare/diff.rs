@@ -1,6 +1,7 @@
 //! What changed between two releases, by meaning and not by layout.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::change::ChangeKind;
 use super::entry::{ChangedRegion, Extent};
@@ -8,7 +9,7 @@ use crate::artifact::{Device, Name, Opsets};
 use crate::catalog::{Release, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::Subject;
-use crate::text::distinct;
+use crate::text::{counted, distinct};
 
 /// The changes from one release to another. Every list of ids is sorted.
 pub struct Diff<'a> {
@@ -23,6 +24,8 @@ pub struct Diff<'a> {
     pub removed: Vec<&'a Name>,
     /// The ops that lost support along with a param.
     pub with_dropped_params: Vec<&'a Name>,
+    /// What a scope left out, in words. "No changes" says nothing about it.
+    pub left_out: Vec<String>,
     /// Sorted by id. The combinations of what was added or removed are here too.
     pub entries: Vec<ChangedRegion<'a>>,
 }
@@ -43,8 +46,10 @@ impl<'a> Diff<'a> {
         old: &'a Release,
         new: &'a Release,
     ) -> Result<Self> {
-        let mut diff = Self::new(&Extent::within(scope, old, new), ids.to_vec())?;
+        let extent = Extent::within(scope, old, new);
+        let mut diff = Self::new(&extent, ids.to_vec())?;
         diff.added_devices.retain(|device| scope.shows(device));
+        diff.left_out = left_out(&extent, ids);
         Ok(diff)
     }
 
@@ -69,6 +74,7 @@ impl<'a> Diff<'a> {
             added: Vec::new(),
             removed: Vec::new(),
             with_dropped_params: Vec::new(),
+            left_out: Vec::new(),
             entries,
         };
         for id in ids {
@@ -111,6 +117,35 @@ impl<'a> Diff<'a> {
     pub fn is_function(&self, id: &Name) -> bool {
         Subject::among([self.old, self.new], id).is_function
     }
+}
+
+/// The parts of the old release that are outside `extent` and `ids`.
+fn left_out(extent: &Extent, ids: &[&Name]) -> Vec<String> {
+    let old = extent.old;
+    let mut parts = Vec::new();
+    for device in &old.artifact.devices {
+        if extent
+            .devices
+            .iter()
+            .all(|compared| compared.id != device.id)
+        {
+            parts.push(device.label().to_owned());
+        }
+    }
+    let named: FxHashSet<&Name> = ids.iter().copied().collect();
+    let ops = old.op_ids().filter(|id| !named.contains(id)).count();
+    let functions = old
+        .function_names()
+        .filter(|id| !named.contains(id))
+        .count();
+    for (count, noun) in [(ops, "other op"), (functions, "other function")] {
+        if count > 0 {
+            parts.push(counted(count, noun));
+        }
+    }
+    parts.extend(extent.dtypes.map(|_| "other dtypes".to_owned()));
+    parts.extend(extent.opset.map(|_| "other opsets".to_owned()));
+    parts
 }
 
 /// Those of the `devices` that the `other` release lacks.

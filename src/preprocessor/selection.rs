@@ -51,16 +51,17 @@ impl<'a> Selection<'a> {
         let mut upgrades = Vec::new();
         if request.view == Some(View::Changes) {
             upgrades = find_upgrades(catalog, &scope, request).map_err(|flaw| vec![flaw])?;
-            // An op or a device that was removed can be named too.
-            scope.builds.extend(
-                upgrades
-                    .iter()
-                    .map(|upgrade| std::slice::from_ref(upgrade.old)),
-            );
         }
         if !request.history {
             scope.forget_history();
         }
+        // While names are looked up, the old releases count as builds: what was removed is a change.
+        let build_count = scope.builds.len();
+        scope.builds.extend(
+            upgrades
+                .iter()
+                .map(|upgrade| std::slice::from_ref(upgrade.old)),
+        );
         use_default_devices(&mut scope, default_devices);
         let mut flaws = request.filter.narrow(&mut scope);
 
@@ -78,6 +79,7 @@ impl<'a> Selection<'a> {
         if !flaws.is_empty() {
             return Err(flaws);
         }
+        scope.builds.truncate(build_count);
         let ids: IndexSet<&Name> = found.into_iter().flatten().collect();
         let ids = ids.into_iter().collect();
         Ok(Self {
@@ -171,25 +173,30 @@ fn find_upgrades<'a>(
     scope: &Scope<'a>,
     request: &Request,
 ) -> Result<Vec<Upgrade<'a>>, Flaw> {
-    let from = Filter {
-        version: request.from.clone(),
-        ..request.filter.clone()
+    let starts = match &request.from {
+        Some(_) => Some(
+            Filter {
+                version: request.from.clone(),
+                ..request.filter.clone()
+            }
+            .pick_releases(catalog)?,
+        ),
+        None => None,
     };
-    let starts = from.all_releases(catalog)?;
     let mut upgrades = Vec::new();
     for history in &scope.builds {
-        let Some((new, earlier)) = history.split_last() else {
-            continue;
+        let (new, earlier) = history
+            .split_last()
+            .expect("a history has its shown release");
+        let old = match (&starts, &request.from) {
+            (Some(starts), Some(word)) => word.resolve(|_| starts.start_of(history))?,
+            _ => earlier.last(),
         };
-        let old = earlier
-            .iter()
-            .rfind(|old| starts.iter().any(|start| std::ptr::eq(*start, *old)));
         upgrades.extend(old.map(|old| Upgrade { old, new }));
     }
     if !upgrades.is_empty() {
         return Ok(upgrades);
     }
-    from.pick_releases(catalog)?;
     Err(match &request.from {
         Some(word) => word.flaw(Diagnostic::error(
             "`from` must be older than the version shown, and of the same build",

@@ -142,6 +142,12 @@ impl<'v, 'a> DiffView<'v, 'a> {
             let opsets = listed(diff.one_sided_opsets.iter().map(Opsets::to_string), "and");
             line.push(text(format!(" Only one side has {opsets}.")));
         }
+        if !diff.left_out.is_empty() {
+            line.push(text(format!(
+                " This leaves out {}.",
+                listed(&diff.left_out, "and")
+            )));
+        }
         line
     }
 

@@ -386,3 +386,41 @@ fn an_argument_that_gains_a_param_must_keep_the_dtype_that_it_had() {
         "no changes",
     );
 }
+
+#[test]
+fn release_notes_say_what_they_leave_out() {
+    let book = upgrade(
+        json!([a(json!([{ "device": "GPU" }]))]),
+        json!([a(json!([]))]),
+    );
+    let notes = book.sh("show A view=changes devices=CPU dtypes=int32").ok();
+    assert_has(
+        &notes,
+        "no changes. This leaves out GPU, 1 other op and other dtypes.",
+    );
+}
+
+#[test]
+fn release_notes_cover_a_build_that_skipped_the_version_they_start_from() {
+    let mut book = Folder::book("").config("artifacts = 'k/*'");
+    for (build, version) in [
+        ("A", 1),
+        ("A", 2),
+        ("A", 3),
+        ("B", 1),
+        ("B", 3),
+        ("C", 1),
+        ("D", 3),
+        ("D", 4),
+    ] {
+        let mut data = artifact(&version.to_string(), json!([a(json!([]))]));
+        data["source"]["build"] = build.into();
+        book = book.file(&format!("k/{build}{version}"), data);
+    }
+    let diffs = book.sh("show A view=changes from=2 --format json").json();
+    let starts: Vec<Value> = diffs
+        .iter()
+        .map(|diff| json!([diff["old"]["build"], diff["old"]["version"]]))
+        .collect();
+    assert_eq!(json!(starts), json!([["A", "2"], ["B", "1"], ["D", "3"]]));
+}
