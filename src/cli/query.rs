@@ -3,8 +3,8 @@
 use super::input::Input;
 use super::outcome::Outcome;
 use super::{batch, output};
-use crate::artifact::{Name, Status};
-use crate::catalog::{Filter, Scope};
+use crate::artifact::{Name, Op, Status};
+use crate::catalog::{Catalog, Filter, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::lookup::{Question, Words};
 use crate::matrix::{self, Reply};
@@ -53,12 +53,20 @@ pub struct QueryArgs {
 }
 
 /// The `ATTR=VALUE` arguments.
-struct Settings(Vec<(Name, Words)>);
+struct Settings {
+    all: Vec<(Name, Words)>,
+    /// The keys that are attributes of the op, even if an option has the same name.
+    protected: Vec<Name>,
+}
 
 impl QueryArgs {
     /// Answers the one question, or the batch.
     pub fn run(&self) -> Result<Outcome, Report> {
         let mut settings = Settings::parse(&self.attrs)?;
+        let (data, _) = self.input.load()?;
+        if let Some(name) = &self.name {
+            settings.protect_attributes_of(name, &data.catalog);
+        }
         let filter = Filter {
             framework: settings.take_one("framework", self.framework.as_deref())?,
             builds: settings.take(&["builds", "build"], self.build.as_deref())?,
@@ -66,7 +74,6 @@ impl QueryArgs {
             opset: settings.take_one("opset", self.opset.as_deref())?,
             ..Filter::default()
         };
-        let (data, _) = self.input.load()?;
         let scope = filter.scope(&data.catalog).map_err(|flaw| flaw.problem)?;
         let (Some(name), Some(device)) = (&self.name, &self.device) else {
             batch::run(&scope, &data.notes)?;
@@ -75,7 +82,7 @@ impl QueryArgs {
         let question = Question {
             name,
             device,
-            attrs: &settings.0,
+            attrs: &settings.all,
             opset: scope.opset,
         };
         let reply = matrix::reply(&scope, &data.notes, &question)?;
@@ -101,15 +108,26 @@ impl Settings {
             };
             settings.push((name.trim().into(), words(value.trim())));
         }
-        Ok(Self(settings))
+        Ok(Self {
+            all: settings,
+            protected: Vec::new(),
+        })
+    }
+
+    fn protect_attributes_of(&mut self, name: &str, catalog: &Catalog) {
+        for scope in catalog.frameworks.iter().map(Scope::new) {
+            let ops = scope.find(name).into_iter().flat_map(|id| scope.ops(id));
+            self.protected
+                .extend(ops.flat_map(Op::attribute_names).cloned());
+        }
     }
 
     /// Takes out an option that is written as it is for `show`, unless its `flag` gave it.
     fn take(&mut self, keys: &[&str], flag: Option<&str>) -> Result<Vec<Word>> {
         let mut given: Vec<Words> = flag.iter().map(|&flag| [flag.into()].into()).collect();
-        let options = self
-            .0
-            .extract_if(.., |(name, _)| keys.contains(&name.as_str()));
+        let options = self.all.extract_if(.., |(name, _)| {
+            keys.contains(&name.as_str()) && !self.protected.contains(name)
+        });
         given.extend(options.map(|(_, values)| values));
         if given.len() > 1 {
             return Err(Diagnostic::error(format!("`{}` is given twice", keys[0])));

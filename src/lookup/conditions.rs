@@ -96,7 +96,10 @@ impl Conditions<'_> {
             }
         }
         budget.spend((naming.len() + 1) * (indifferent.len() + 1))?;
-        let has_other_values = naming.len() != 2 || !self.is_boolean(attr);
+        let has_other_values = naming.len() != 2
+            || !["true", "false"]
+                .iter()
+                .all(|&value| naming.contains_key(value));
         let mut states: Vec<InPlay> = naming.into_values().collect();
         for state in &mut states {
             state.extend(&indifferent);
@@ -107,16 +110,6 @@ impl Conditions<'_> {
             states.push(indifferent);
         }
         Ok(states)
-    }
-
-    fn is_boolean(&self, attr: &str) -> bool {
-        let lists = self
-            .candidates
-            .iter()
-            .filter_map(|candidate| candidate.when.get(attr));
-        lists
-            .flatten()
-            .all(|value| matches!(value, Scalar::Boolean(_)))
     }
 
     /// Drops what comes after a condition of the same list that is by now sure to hold.

@@ -67,12 +67,21 @@ impl<'a> Subject<'a> {
             Body::Op(op)
         } else if let Some(function) = release.function(self.id) {
             Body::Function(function, self.opset)
+        } else if self.is_beyond(release) {
+            Body::Uncovered
         } else if self.is_function {
             Body::MissingFunction
         } else {
             Body::MissingOp
         };
         Definition { release, body }
+    }
+
+    /// Whether the release has the op, but has not reached the opset.
+    fn is_beyond(&self, release: &Release) -> bool {
+        release
+            .op(self.id, None)
+            .is_some_and(|op| self.opset > release.newest_opset(op))
     }
 
     /// The params in any of the scope's releases, each with every dtype that one of them allows.

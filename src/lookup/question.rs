@@ -136,7 +136,7 @@ fn attr_value(attr: &str, words: &[Name], named: &[&Scalar]) -> Result<Name> {
     }
     let value = if named
         .iter()
-        .all(|value| matches!(value, Scalar::Boolean(_)))
+        .all(|value| value.text().parse::<bool>().is_ok())
     {
         typed
             .parse()

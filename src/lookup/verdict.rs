@@ -106,11 +106,22 @@ impl<'a> Verdict<'a> {
             .fold(self.otherwise.status, Status::min)
     }
 
-    /// The ruling of the first kernel that can match.
-    pub fn first_ruling(&self) -> Ruling<'a> {
-        self.cases
-            .first()
-            .map_or(self.otherwise, |case| case.ruling)
+    /// What stays in host memory whichever usable kernel is taken, or `None` if there is none.
+    pub fn host_memory(&self) -> Option<&'a [Name]> {
+        let rulings = self
+            .cases
+            .iter()
+            .map(|case| case.ruling)
+            .chain([self.otherwise]);
+        let mut lists = rulings
+            .filter(|ruling| ruling.status.is_usable())
+            .map(|ruling| ruling.host_memory);
+        let first = lists.next()?;
+        Some(if lists.all(|other| other == first) {
+            first
+        } else {
+            &[]
+        })
     }
 
     /// The statuses and their conditions alone.
@@ -163,7 +174,10 @@ impl<'a> Ruling<'a> {
         Self {
             status: kernel.status,
             probed: kernel.probed,
-            note: kernel.note.as_deref(),
+            note: kernel
+                .note
+                .as_deref()
+                .filter(|note| !note.trim().is_empty()),
             host_memory: &kernel.host_memory,
         }
     }

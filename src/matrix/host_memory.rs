@@ -57,9 +57,8 @@ fn in_column<'a>(column: Column<'a>, op: &'a Op) -> Result<Vec<HostMemory<'a>>, 
 
 /// `None` where there is no usable kernel.
 fn arguments_on_host(answer: Answer<'_>) -> Option<&[Name]> {
-    let Answer::Op(verdict) = answer else {
-        return None;
-    };
-    let ruling = verdict.first_ruling();
-    ruling.status.is_usable().then_some(ruling.host_memory)
+    match answer {
+        Answer::Op(verdict) => verdict.host_memory(),
+        _ => None,
+    }
 }

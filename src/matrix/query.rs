@@ -81,7 +81,7 @@ impl<'a> Reply<'a> {
         }
         let answer = definition.answer(column.device, given);
         let host_memory = match &answer {
-            Answer::Op(verdict) => verdict.first_ruling().host_memory,
+            Answer::Op(verdict) => verdict.host_memory().unwrap_or_default(),
             _ => match definition.forbidden_in(given) {
                 Some(what) => {
                     return Ok(Self::Invalid(format!(
@@ -117,8 +117,10 @@ impl<'a> Reply<'a> {
     }
 
     /// Whether both have one status, under the same conditions and because of the same ops.
+    /// What one build forbids and another lacks, a table shows as `no` in both.
     fn agrees_with(&self, other: &Self) -> bool {
-        self.status() == other.status() && self.reasons() == other.reasons()
+        let [own, others] = [self, other].map(|reply| reply.status().unwrap_or(Status::No));
+        own == others && self.reasons() == other.reasons()
     }
 
     fn reasons(&self) -> Vec<&Remark<'a>> {
@@ -132,9 +134,11 @@ impl<'a> Reply<'a> {
         reasons.collect()
     }
 
-    /// Keeps of the details only what holds for `other` too.
+    /// Keeps the notes of both, and of the other details what holds for both.
     fn take_in(&mut self, other: Self) {
-        if let Self::Valid {
+        if matches!(self, Self::Invalid(_)) {
+            *self = other;
+        } else if let Self::Valid {
             cell,
             host_memory,
             assumed,
@@ -145,8 +149,11 @@ impl<'a> Reply<'a> {
                 assumed: its_assumed,
             } = other
         {
+            let is_absent_from_both = its_cell.remarks.contains(&Remark::Absent)
+                && cell.remarks.contains(&Remark::Absent);
+            cell.remarks = distinct(cell.remarks.drain(..).chain(its_cell.remarks));
             cell.remarks
-                .retain(|remark| its_cell.remarks.contains(remark));
+                .retain(|remark| is_absent_from_both || *remark != Remark::Absent);
             if *host_memory != its_memory {
                 *host_memory = &[];
             }

@@ -157,3 +157,43 @@ fn devices_too_many_for_one_table_get_one_each() {
     assert_eq!(lines[5]["devices"], json!(["D5"]));
     assert_eq!(lines[5]["rows"][0]["types"]["Q"], json!(half(1)));
 }
+
+#[test]
+fn an_attribute_of_the_op_goes_before_an_option_of_the_same_name() {
+    let kernels = json!([{ "device": "CPU", "when": { "version": [7] } }]);
+    let folder = Folder::empty().file("a", build("x", op("A", kernels)));
+    assert_eq!(folder.status("a", "A CPU version=7 --version 1"), "yes");
+    assert_eq!(folder.status("a", "A CPU version=1"), "no");
+}
+
+#[test]
+fn builds_agree_where_the_table_shows_one_status_and_keep_their_notes() {
+    let mut narrow = op("A", json!([{ "device": "CPU", "note": "Slow." }]));
+    narrow["params"][0]["types"] = json!(["int32"]);
+    let wide = op(
+        "A",
+        json!([{ "device": "CPU", "types": { "T": ["int32"] } }]),
+    );
+    for book in [
+        builds(build("One", narrow.clone()), build("Two", wide.clone())),
+        builds(build("One", wide), build("Two", narrow)),
+    ] {
+        assert_eq!(book.sh("query A --device CPU T=float32").stdout, "no\n");
+        assert_eq!(book.sh("query A --device CPU T=int32").ok(), "yes\nSlow.\n");
+    }
+}
+
+#[test]
+fn host_memory_is_named_only_if_it_holds_for_every_kernel_in_question() {
+    let special = json!({ "device": "GPU", "when": { "mode": ["a"] }, "host_memory": ["x"] });
+    let folder = Folder::empty().file(
+        "a",
+        build("x", op("A", json!([special, { "device": "GPU" }]))),
+    );
+    let ask = "query A --device GPU --artifact a T=int32";
+    assert_eq!(folder.sh(ask).ok(), "yes\n");
+    assert_has(
+        &folder.sh(&format!("{ask} mode=a")).ok(),
+        "In host memory: x.",
+    );
+}
