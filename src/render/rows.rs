@@ -176,17 +176,22 @@ impl<'t, 'a> SectionView<'t, 'a> {
     pub fn facts(&self, footnotes: &mut Footnotes<'t, 'a>) -> Option<Line<'a>> {
         let mut line = Line::new();
         self.add_fixed_params(&mut line);
-        for axis in self
-            .shown
+        for (index, axis) in self
+            .table
+            .axes
             .iter()
-            .map(|&axis| &self.table.axes[axis])
-            .filter(|axis| axis.list)
+            .enumerate()
+            .filter(|(_, axis)| axis.list)
         {
-            let fact = match self.section.rows.len() {
-                0 | 1 => " is a list. ",
-                _ => " is a list; rows are about lists of one dtype. ",
-            };
-            line.extend([code(axis.name), text(fact)]);
+            let is_shown = self.shown.contains(&index);
+            if self.mixing_may_matter(axis.name) || (is_shown && self.section.rows.len() > 1) {
+                line.extend([
+                    code(axis.name),
+                    text(" is a list; rows are about lists of one dtype. "),
+                ]);
+            } else if is_shown {
+                line.extend([code(axis.name), text(" is a list. ")]);
+            }
         }
         if let Some(outcome) = self.section.rest {
             let rest = &self.section.cells[outcome];
@@ -195,6 +200,17 @@ impl<'t, 'a> SectionView<'t, 'a> {
             line.extend(remarks.into_iter().map(|remark| footnotes.marker(remark)));
         }
         (!line.is_empty()).then_some(line)
+    }
+
+    /// Whether a list of several dtypes might match another kernel than its items do alone.
+    fn mixing_may_matter(&self, param: &str) -> bool {
+        self.section.columns.iter().any(|column| {
+            let op = column.release.op(self.table.subject.id, self.scope.opset);
+            let mut kernels = op
+                .into_iter()
+                .flat_map(|op| op.kernels_on(&column.device.id));
+            kernels.clone().count() > 1 && kernels.any(|kernel| kernel.types.get(param).is_some())
+        })
     }
 
     /// "`Tidx`, `Taxis`: int32, int64 in every row."

@@ -93,12 +93,28 @@ fn caveats(table: &Table, scope: &Scope) -> Vec<String> {
             "“Since” compares {versions} only, so a change may date from a release in between."
         ));
     }
+    caveats.extend(differing_opsets(table, scope));
     if scope.ops(table.subject.id).any(|op| op.partial) {
         let caveat = "The op’s definition was not captured: \
                       it may have more params, or allow fewer dtypes.";
         caveats.push(caveat.to_owned());
     }
     caveats
+}
+
+/// Each build shows its newest definition, and those may have no opset in common.
+fn differing_opsets(table: &Table, scope: &Scope) -> Option<String> {
+    if scope.builds.len() == 1 || shared_opsets(table, scope).is_some() {
+        return None;
+    }
+    let mut builds = Vec::new();
+    for release in scope.releases() {
+        let opsets = release
+            .op(table.subject.id, scope.opset)
+            .and_then(|op| op.opsets);
+        builds.extend(opsets.map(|opsets| format!("{} at {opsets}", release.build())));
+    }
+    (!builds.is_empty()).then(|| format!("The builds differ in opset: {}.", listed(builds, "and")))
 }
 
 /// "▼ Support lost since 2.0: on GPU, which is no longer in the data."

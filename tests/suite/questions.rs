@@ -197,3 +197,40 @@ fn host_memory_is_named_only_if_it_holds_for_every_kernel_in_question() {
         "In host memory: x.",
     );
 }
+
+#[test]
+fn a_table_says_where_it_does_not_hold_for_mixed_lists() {
+    let kernels =
+        ["float32", "int32"].map(|dtype| json!({ "device": "CPU", "types": { "L": [dtype] } }));
+    let params = json!([{ "name": "L", "list": true, "types": ["float32", "int32"] }]);
+    let folder = Folder::empty().file(
+        "a",
+        build(
+            "x",
+            json!({ "name": "A", "params": params, "kernels": kernels }),
+        ),
+    );
+    assert_has(
+        &folder.sh("show A --artifact a").ok(),
+        "rows are about lists of one dtype",
+    );
+}
+
+#[test]
+fn builds_at_different_opsets_say_so_and_claim_nothing_beyond_theirs() {
+    let at = |from: u32, to: u32| {
+        let mut entry = op("A", json!([{ "device": "CPU" }]));
+        entry["opsets"] = json!({ "from": from, "to": to });
+        entry
+    };
+    let book = builds(build("One", at(1, 12)), build("Two", at(13, 14)));
+    assert_has(
+        &book.sh("show A").ok(),
+        "One at opsets 1–12 and Two at opsets 13–14",
+    );
+    let table = book
+        .sh("show A opset=13 devices=CPU --format json")
+        .json()
+        .remove(0);
+    assert_eq!(table["rows"][0]["status"], json!(["unknown", "yes"]));
+}
