@@ -112,8 +112,8 @@ impl<'a> Combination<'a> {
         Some(&binding.dtypes)
     }
 
-    /// Whether the dtypes are among the `types` of a kernel or a note.
-    pub fn matches(&self, types: &Map<Vec<Name>>) -> bool {
+    /// Whether the dtypes are among the `types` of a kernel.
+    fn matches(&self, types: &Map<Vec<Name>>) -> bool {
         self.bindings
             .iter()
             .all(|binding| match types.get(binding.param) {

@@ -111,7 +111,7 @@ impl<'a> Annotator<'a> {
             .op()
             .and_then(|op| op.opset_shown(self.subject.opset));
         let notes = self.notes.on(self.subject.id).iter();
-        notes.filter(move |note| note.applies_to(&self.column, opset) && given.matches(&note.types))
+        notes.filter(move |note| note.applies_to(&self.column, opset) && note.is_about(given))
     }
 
     fn annotated(
@@ -127,13 +127,18 @@ impl<'a> Annotator<'a> {
             Answer::Gap(gap) => Cell::of_gap(*gap),
         };
         let before_notes = cell.status;
-        for note in notes.into_iter().filter(|note| note.covers(before_notes)) {
-            if let Some(status) = note.status.filter(|&status| status != cell.status) {
-                cell.status = status;
-                cell.remarks
-                    .retain(|remark| !matches!(remark, Remark::Condition(_)));
+        let mut noted_status = None;
+        for note in notes {
+            if note.covers(before_notes) && !note.is_belied_by(before_notes) {
+                // Only a list of mixed dtypes can get two statuses. The worse one holds.
+                noted_status = noted_status.max(note.status);
+                cell.remarks.push(Remark::Note(&note.text));
             }
-            cell.remarks.push(Remark::Note(&note.text));
+        }
+        if let Some(status) = noted_status.filter(|&status| status != before_notes) {
+            cell.status = status;
+            cell.remarks
+                .retain(|remark| !matches!(remark, Remark::Condition(_)));
         }
         // History is about the artifacts' status, and says nothing of one that replaced it.
         cell.since = dated.since.filter(|_| cell.status == dated.answer.status());

@@ -175,3 +175,32 @@ fn notes_conflict_in_an_older_version_too() {
         "in Acme 1.0",
     );
 }
+
+#[test]
+fn a_note_on_a_list_is_about_every_list_that_has_its_dtype() {
+    let note = "op = 'Add'\ntypes = ['int32']\nstatus = 'refused'\ntext = 'x'";
+    let lists = ACME.replace("\"name\": \"T\",", "\"name\": \"T\", \"list\": true,");
+    let book = book(note).file("kernel-support.json", lists);
+    for (list, status) in [
+        ("int32", "refused"),
+        ("string,int32", "refused"),
+        ("string", "yes"),
+        ("[]", "yes"),
+    ] {
+        let said = book.sh(&format!("query Add --device CPU T={list}")).stdout;
+        assert_eq!(said.lines().next(), Some(status), "{list}");
+    }
+}
+
+#[test]
+fn a_note_on_a_gap_skips_an_older_version_that_had_no_gap() {
+    let gap = "op = 'Add'\ndevice = 'CPU'\ntypes = ['float16']\nexpect = 'no'\ntext = 'Gone.'";
+    let old = ACME
+        .replace("1.2.0", "1.0")
+        .replace("[\"float32\", \"int32\", \"string\"]", "[\"float16\"]");
+    let book = book(gap)
+        .config("notes = 'notes.toml'\nartifacts = '*.json'")
+        .file("old.json", old);
+    assert_has(&book.sh("show Add").ok(), "Gone.");
+    assert!(!book.sh("show Add version=1.0").ok().contains("Gone."));
+}

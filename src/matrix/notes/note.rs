@@ -8,6 +8,7 @@ use semver::VersionReq;
 
 use crate::artifact::{Map, Name, Source, Status};
 use crate::catalog::Column;
+use crate::lookup::Combination;
 
 /// A book's notes, by the id of their op or function.
 #[derive(Debug, Default)]
@@ -53,10 +54,30 @@ impl Note {
             .is_none_or(|opsets| opsets.matches(&opset))
     }
 
-    /// Whether it goes on a cell with this status. A note about kernels skips those without one.
+    /// Whether it is about these dtypes. One item brings a list down, but all are needed to lift it.
+    pub fn is_about(&self, given: &Combination) -> bool {
+        let lifts = self
+            .status
+            .is_some_and(|status| !status.is_worse_than(Status::Yes));
+        self.types
+            .iter()
+            .all(|(param, named)| match given.dtypes_of(param) {
+                Some([]) => false,
+                Some(dtypes) if lifts => dtypes.iter().all(|dtype| named.contains(dtype)),
+                Some(dtypes) => dtypes.iter().any(|dtype| named.contains(dtype)),
+                None => true,
+            })
+    }
+
+    /// Whether it is about a cell with this status. A note about kernels skips those without one.
     pub fn covers(&self, status: Status) -> bool {
         let is_about_kernels = self.status.is_some() || self.expect.is_some_and(has_answer);
         has_answer(status) || !is_about_kernels
+    }
+
+    /// Whether it records a gap that a cell with this status, of some older version, does not have.
+    pub fn is_belied_by(&self, status: Status) -> bool {
+        self.expect.is_some_and(|expected| !has_answer(expected)) && has_answer(status)
     }
 }
 
