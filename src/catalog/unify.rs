@@ -58,11 +58,27 @@ fn unify_namespaces(artifacts: &mut [&mut Artifact]) {
     let Some(default) = defaults.find_map(Option::clone) else {
         return;
     };
+    inherit_defaults(artifacts);
     let would_clash = artifacts.iter().any(|artifact| clashes(artifact, &default));
     let default = (!would_clash).then_some(default);
     for artifact in artifacts {
         if artifact.default_namespace != default {
             set_default_namespace(artifact, default.clone());
+        }
+    }
+}
+
+/// Ops without any namespace are in the one that the release after theirs made the default.
+fn inherit_defaults(artifacts: &mut [&mut Artifact]) {
+    let mut later_default = None;
+    for artifact in artifacts {
+        if artifact.default_namespace.is_some() {
+            later_default.clone_from(&artifact.default_namespace);
+        } else if later_default
+            .as_ref()
+            .is_some_and(|default| !clashes(artifact, default))
+        {
+            set_default_namespace(artifact, later_default.clone());
         }
     }
 }

@@ -229,3 +229,32 @@ fn show_takes_each_argument_as_the_shell_split_it() {
     );
     assert_has(&folder.run(&["show", "a \"b\" c"]).ok(), "◐ Host");
 }
+
+#[test]
+fn an_op_from_before_namespaces_is_in_the_first_default_that_came_after_it() {
+    let side = |version, default: Value, ops| {
+        let mut data = artifact(version, ops);
+        data["default_namespace"] = default;
+        data
+    };
+    let mut moved = op("A", json!([]));
+    moved["namespace"] = "x".into();
+    let book = Folder::book("")
+        .config("artifacts = 'k/*'")
+        .file(
+            "k/1",
+            side("1", Value::Null, json!([op_of("A", &["int32"])])),
+        )
+        .file(
+            "k/2",
+            side("2", "x".into(), json!([op_of("A", &["int32"])])),
+        )
+        .file(
+            "k/3",
+            side("3", "y".into(), json!([op_of("A", &["int32"]), moved])),
+        );
+    assert_has(
+        &book.sh("show * view=changes from=1").ok(),
+        "1 op lost support, 1 op added",
+    );
+}
