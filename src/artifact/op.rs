@@ -157,6 +157,12 @@ impl Op {
             .filter(move |kernel| kernel.device == device)
     }
 
+    /// Whether a list of several dtypes might match another kernel than its items do alone.
+    pub fn may_tell_mixed_lists(&self, param: &str, device: &str) -> bool {
+        let mut kernels = self.kernels_on(device);
+        kernels.clone().count() > 1 && kernels.any(|kernel| kernel.types.get(param).is_some())
+    }
+
     /// The params, the listed attributes and those that kernels depend on, with repeats.
     pub fn attribute_names(&self) -> impl Iterator<Item = &Name> {
         let params = self.params.iter().map(|param| &param.name);

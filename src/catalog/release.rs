@@ -88,8 +88,8 @@ impl Release {
 
     /// The op's entries, by rising opset.
     pub fn entries(&self, id: &str) -> impl DoubleEndedIterator<Item = &Op> + use<'_> {
-        let indices = self.entries.get(id).into_iter().flatten();
-        indices.map(|&index| &self.artifact.ops[index])
+        let indices = self.entries.get(id).map_or(&[][..], SmallVec::as_slice);
+        indices.iter().map(|&index| &self.artifact.ops[index])
     }
 
     /// The op as it is at `opset`, or else at its newest.

@@ -37,14 +37,14 @@ pub fn departures<'a>(scope: &Scope<'a>, id: &'a Name) -> Result<Vec<Departure<'
             let (older, release) = (&step[0], &step[1]);
             let mut extent = Extent::within(scope, older, now);
             // This spares nearly every table the comparison.
-            if older
-                .entries(id)
-                .all(|old| now.entries(id).any(|new| has_room_for(old, new)))
-            {
-                extent
-                    .devices
-                    .retain(|device| now.device(&device.id).is_none());
-            }
+            extent.devices.retain(|device| {
+                let mut entries = older.entries(id);
+                now.device(&device.id).is_none()
+                    || !entries.all(|old| {
+                        now.entries(id)
+                            .any(|new| has_room_for(old, new, &device.id))
+                    })
+            });
             if extent.devices.is_empty() {
                 continue;
             }
@@ -62,8 +62,8 @@ pub fn departures<'a>(scope: &Scope<'a>, id: &'a Name) -> Result<Vec<Departure<'
     Ok(departures)
 }
 
-/// Whether the table of `new` has a cell for all that `old` could be asked.
-fn has_room_for(old: &Op, new: &Op) -> bool {
+/// Whether the table of `new` has a cell for all that `old` could be asked on `device`.
+fn has_room_for(old: &Op, new: &Op, device: &str) -> bool {
     let has_opsets = match old.opsets {
         Some(range) => new.holds_at(range.from) && new.holds_at(range.to),
         None => new.opsets.is_none(),
@@ -72,7 +72,12 @@ fn has_room_for(old: &Op, new: &Op) -> bool {
         new.param(&param.name)
             .is_some_and(|kept| kept.list == param.list)
     });
-    let has_lists = old.params.iter().all(|param| !param.list) || old.kernels == new.kernels;
+    let mut lists = old.params.iter().filter(|param| param.list);
+    let has_lists = !lists.any(|list| {
+        [old, new]
+            .iter()
+            .any(|op| op.may_tell_mixed_lists(&list.name, device))
+    }) || old.kernels_on(device).eq(new.kernels_on(device));
     has_opsets && has_params && has_lists && changed_defaults(old, new).is_empty()
 }
 

@@ -6,7 +6,7 @@ use super::combination::Combination;
 use super::diagram::Rule;
 use super::op::OpLookup;
 use super::partition::Partition;
-use crate::artifact::{Kernel, Op, Status};
+use crate::artifact::{Op, Status};
 use crate::catalog::Release;
 use crate::diagnostic::Result;
 use crate::text::{distinct, listed};
@@ -74,20 +74,15 @@ pub fn forbidden_dtypes(release: &Release, op: &Op) -> Vec<String> {
 pub fn hidden_kernels(release: &Release, op: &Op) -> Result<Vec<usize>> {
     let mut hidden = Vec::new();
     for device in &release.artifact.devices {
-        let mut kernels = op.kernels_on(&device.id);
+        let mut lists = op.params.iter().filter(|param| param.list);
         // A list of mixed dtypes can get past kernels that catch every list of one dtype.
-        if kernels.clone().count() > 1 && !kernels.any(|kernel| constrains_a_list(op, kernel)) {
+        let has_mixed_lists = lists.any(|list| op.may_tell_mixed_lists(&list.name, &device.id));
+        if op.kernels_on(&device.id).count() > 1 && !has_mixed_lists {
             hidden
                 .extend(hidden_on(release, op, &device.id).map_err(|error| error.about(&op.name))?);
         }
     }
     Ok(hidden)
-}
-
-fn constrains_a_list(op: &Op, kernel: &Kernel) -> bool {
-    op.params
-        .iter()
-        .any(|param| param.list && kernel.types.get(&param.name).is_some())
 }
 
 fn hidden_on(release: &Release, op: &Op, device: &str) -> Result<Vec<usize>, TooComplex> {

@@ -86,7 +86,7 @@ impl<'a> Axis<'a> {
         types: &Map<Vec<Name>>,
         dtypes: &Dtypes,
     ) -> Option<Region> {
-        let mut region = region.clone();
+        let mut region = Region::from_slice(region);
         for (set, axis) in region.iter_mut().zip(axes) {
             if let Some(names) = types.get(axis.name) {
                 *set = *set & axis.values_within(dtypes.set(names));

@@ -20,15 +20,16 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
     if start.len() == outcomes.len() {
         return start;
     }
-    let mut best = start.clone();
+    let mut best: Option<Vec<Piece>> = None;
     for order in orders_to_try(space.len(), &start) {
-        match split_again(space, &start, &order) {
-            Some(candidate) if candidate.len() < best.len() => best = candidate,
-            Some(_) => {}
-            None => break,
+        let Some(candidate) = split_again(space, &start, &order) else {
+            break;
+        };
+        if candidate.len() < best.as_ref().unwrap_or(&start).len() {
+            best = Some(candidate);
         }
     }
-    best
+    best.unwrap_or(start)
 }
 
 fn orders_to_try(params: usize, pieces: &[Piece]) -> Vec<Vec<usize>> {
@@ -50,7 +51,7 @@ fn orders_to_try(params: usize, pieces: &[Piece]) -> Vec<Vec<usize>> {
 /// The pieces that come of taking the params in `order`, unless that is too much work.
 fn split_again(space: &[DtypeSet], pieces: &[Piece], order: &[usize]) -> Option<Vec<Piece>> {
     let rules = pieces.iter().map(|piece| Rule {
-        region: piece.region.clone(),
+        region: Region::from_slice(&piece.region),
         is_final: true,
     });
     let rules: Vec<Rule> = rules.collect();
@@ -63,9 +64,12 @@ fn split_again(space: &[DtypeSet], pieces: &[Piece], order: &[usize]) -> Option<
 /// Joins pieces that differ in one param only, until none do.
 fn join_neighbours(mut pieces: Vec<Piece>) -> Vec<Piece> {
     let params = pieces.first().map_or(0, |piece| piece.region.len());
+    let varying: Vec<usize> = (0..params)
+        .filter(|&param| varies(&pieces, param))
+        .collect();
     let mut params_settled = 0;
-    for param in (0..params).cycle() {
-        if params_settled == params || pieces.len() < 2 {
+    for &param in varying.iter().cycle() {
+        if params_settled == varying.len() || pieces.len() < 2 {
             break;
         }
         let before = pieces.len();
@@ -80,10 +84,10 @@ fn join_neighbours(mut pieces: Vec<Piece>) -> Vec<Piece> {
 }
 
 fn join_along(param: usize, pieces: Vec<Piece>) -> Vec<Piece> {
-    let mut by_rest: IndexMap<(usize, Region), Piece, FxBuildHasher> = IndexMap::default();
+    let mut by_rest = IndexMap::with_capacity_and_hasher(pieces.len(), FxBuildHasher);
     for piece in pieces {
         let dtypes = piece.region[param];
-        let mut other_params = piece.region.clone();
+        let mut other_params = Region::from_slice(&piece.region);
         other_params[param] = DtypeSet::default();
         by_rest
             .entry((piece.outcome, other_params))

@@ -25,7 +25,22 @@ pub struct Rule {
 /// Gives the outcome for the indices of the rules that match, or `None` to leave a hole.
 pub type Judge<'j> = &'j mut dyn FnMut(&[usize], &mut Budget) -> Option<usize>;
 
-/// Splits `space` into pieces with one outcome each, taking the params in `order`.
+/// The rules that count, if each of them matches all of `space`.
+pub fn matching_everywhere(space: &[DtypeSet], rules: &[Rule]) -> Option<LiveRules> {
+    let mut matched = LiveRules::new();
+    for (index, rule) in rules.iter().enumerate() {
+        if rule.region[..] != *space {
+            return None;
+        }
+        matched.push(index);
+        if rule.is_final {
+            break;
+        }
+    }
+    Some(matched)
+}
+
+/// Splits `space` into pieces with one outcome each, taking its one or more params in `order`.
 pub fn pieces(
     space: &[DtypeSet],
     rules: &[Rule],
@@ -41,15 +56,13 @@ pub fn pieces(
         visited: FxHashMap::default(),
         budget: Budget::for_rules(rules.len()),
     };
-    let mut pieces = Vec::new();
-    let all_rules = diagram.up_to_final(0, (0..rules.len()).collect());
-    if order.is_empty() {
-        let root = diagram.leaf(&all_rules)?;
-        diagram.collect(root, 0, &mut Region::new(), &mut pieces)?;
-    } else {
-        let edges = diagram.edges(0, &all_rules)?;
-        diagram.collect_edges(&edges, 0, &mut space.into(), &mut pieces)?;
+    if order.len() > 1 {
+        diagram.visited.reserve(rules.len() * order.len());
     }
+    let mut pieces = Vec::with_capacity(rules.len());
+    let all_rules = diagram.up_to_final(0, (0..rules.len()).collect());
+    let edges = diagram.edges(0, &all_rules)?;
+    diagram.collect_edges(&edges, 0, &mut Region::from_slice(space), &mut pieces)?;
     Ok(pieces)
 }
 
@@ -70,7 +83,7 @@ struct Edge {
 
 type Edges = SmallVec<[Edge; 4]>;
 /// The indices of the rules that have matched every param so far.
-type LiveRules = SmallVec<[usize; 8]>;
+pub type LiveRules = SmallVec<[usize; 8]>;
 
 struct Diagram<'a> {
     space: &'a [DtypeSet],
@@ -87,7 +100,12 @@ struct Diagram<'a> {
 impl Diagram<'_> {
     /// The node for the params from `depth` on.
     fn node(&mut self, depth: usize, live: LiveRules) -> Result<Node, TooComplex> {
-        let key = (depth, self.up_to_final(depth, live));
+        let live = self.up_to_final(depth, live);
+        // With one param, as most ops have, no node is ever reached twice.
+        if self.order.len() == 1 {
+            return self.leaf(&live);
+        }
+        let key = (depth, live);
         if let Some(&node) = self.visited.get(&key) {
             return Ok(node);
         }
@@ -99,10 +117,7 @@ impl Diagram<'_> {
                 edges => Node::Branch(self.branches.insert_full(edges).0),
             }
         };
-        // With one param, as most ops have, no node is ever reached twice.
-        if self.order.len() > 1 {
-            self.visited.insert(key, node);
-        }
+        self.visited.insert(key, node);
         Ok(node)
     }
 
@@ -168,13 +183,13 @@ impl Diagram<'_> {
         match node {
             Node::Hole => Ok(()),
             Node::Outcome(outcome) => {
-                let region = region.clone();
+                let region = Region::from_slice(region);
                 pieces.push(Piece { region, outcome });
                 // Weighted by what joining it with others will cost.
                 self.budget.spend(OVERHEAD + 4 * depth * depth)
             }
             Node::Branch(index) => {
-                let edges = self.branches[index].clone();
+                let edges = Edges::from_slice(&self.branches[index]);
                 self.collect_edges(&edges, depth, region, pieces)
             }
         }

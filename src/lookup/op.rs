@@ -1,5 +1,7 @@
 //! Looks up an op's kernels, for one combination or for all.
 
+use smallvec::SmallVec;
+
 use super::answer::{Answer, Gap};
 use super::axis::Axis;
 use super::budget::{Budget, TooComplex};
@@ -43,11 +45,12 @@ impl<'a> OpLookup<'a> {
             return Ok(Partition::uniform(&space, Answer::Gap(Gap::Forbidden)));
         }
         // The first rule is the definition's, and each later one is a kernel's.
-        let mut rules = vec![Rule {
-            region: allowed.clone(),
+        let mut rules = Vec::with_capacity(self.op.kernels.len() + 1);
+        rules.push(Rule {
+            region: Region::from_slice(&allowed),
             is_final: false,
-        }];
-        let mut kernels = Vec::new();
+        });
+        let mut kernels: SmallVec<[&Kernel; 8]> = SmallVec::new();
         for kernel in given.kernels(self.op, &self.device.id) {
             if let Some(region) =
                 Axis::constrain(axes, &allowed, &kernel.types, &self.release.dtypes)

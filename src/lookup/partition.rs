@@ -11,6 +11,9 @@ use super::diagram::{self, Rule};
 use super::region::{Piece, Region};
 use crate::catalog::DtypeSet;
 
+/// Room for so many outcomes spares nearly every partition a second allocation.
+const USUAL_OUTCOMES: usize = 7;
+
 /// A `T` for each combination of a space.
 #[derive(Debug, Clone)]
 pub struct Partition<T> {
@@ -22,7 +25,7 @@ pub struct Partition<T> {
 impl<T> Partition<T> {
     /// One outcome for all of `space`.
     pub fn uniform(space: &[DtypeSet], outcome: T) -> Self {
-        let region = space.into();
+        let region = Region::from_slice(space);
         Self {
             outcomes: vec![outcome],
             pieces: vec![Piece { region, outcome: 0 }],
@@ -47,7 +50,7 @@ impl<T> Partition<T> {
     /// A rule for each piece, in order.
     pub fn rules(&self) -> impl Iterator<Item = Rule> {
         self.pieces.iter().map(|piece| Rule {
-            region: piece.region.clone(),
+            region: Region::from_slice(&piece.region),
             is_final: false,
         })
     }
@@ -65,7 +68,13 @@ impl<T: Eq + Hash> Partition<T> {
         rules: &[Rule],
         mut judge: impl FnMut(&[usize], &mut Budget) -> T,
     ) -> Result<Self, TooComplex> {
-        let mut outcomes: IndexSet<T, FxBuildHasher> = IndexSet::default();
+        // Most devices treat all of an op's dtypes alike, which needs no diagram.
+        if let Some(matched) = diagram::matching_everywhere(space, rules) {
+            let mut budget = Budget::for_rules(rules.len());
+            let outcome = judge(&matched, &mut budget);
+            return budget.spend(0).map(|()| Self::uniform(space, outcome));
+        }
+        let mut outcomes = IndexSet::with_capacity_and_hasher(USUAL_OUTCOMES, FxBuildHasher);
         let order: SmallVec<[usize; 8]> = (0..space.len()).collect();
         let pieces = diagram::pieces(space, rules, &order, &mut |matched, budget| {
             Some(outcomes.insert_full(judge(matched, budget)).0)
@@ -80,14 +89,17 @@ impl<T: Eq + Hash> Partition<T> {
         layers: &[&'l Partition<L>],
         mut combine: impl FnMut(&[&'l L], &mut Budget) -> T,
     ) -> Result<Self, TooComplex> {
-        let rules: Vec<Rule> = layers.iter().flat_map(|layer| layer.rules()).collect();
-        let of_rule: Vec<&L> = layers
-            .iter()
-            .flat_map(|layer| layer.iter())
-            .map(|(_, outcome)| outcome)
-            .collect();
+        let count = layers.iter().map(|layer| layer.pieces.len()).sum();
+        let mut rules = Vec::with_capacity(count);
+        let mut of_rule = Vec::with_capacity(count);
+        for layer in layers {
+            rules.extend(layer.rules());
+            of_rule.extend(layer.iter().map(|(_, outcome)| outcome));
+        }
+        let mut outcomes = Vec::with_capacity(layers.len());
         Self::split(space, &rules, |matched, budget| {
-            let outcomes: SmallVec<[&L; 8]> = matched.iter().map(|&rule| of_rule[rule]).collect();
+            outcomes.clear();
+            outcomes.extend(matched.iter().map(|&rule| of_rule[rule]));
             combine(&outcomes, budget)
         })
     }

@@ -1,5 +1,7 @@
 //! Reads what a person typed as a combination, and refuses what the op does not have.
 
+use smallvec::SmallVec;
+
 use super::combination::{Binding, Combination, Words};
 use super::definition::Subject;
 use crate::artifact::{Function, Name, Op, Scalar, dtype};
@@ -25,6 +27,7 @@ impl Question<'_> {
         let ops = scope
             .releases()
             .filter_map(|release| release.op(subject.id, subject.opset));
+        let ops: SmallVec<[&Op; 2]> = ops.collect();
         let mut combination = Combination::default();
         for (index, (name, words)) in self.attrs.iter().enumerate() {
             if self.attrs[..index]
@@ -33,17 +36,19 @@ impl Question<'_> {
             {
                 return Err(Diagnostic::error(format!("`{name}` is given twice")));
             }
-            if let Some(param) = ops.clone().find_map(|op| op.param(name)) {
+            if let Some(param) = ops.iter().find_map(|op| op.param(name)) {
                 if !param.list && words.len() != 1 {
                     return Err(Diagnostic::error(format!(
                         "`{name}` takes one dtype, not a list"
                     )));
                 }
-                let resolved = words.iter().map(|typed| resolve_dtype(dtypes, typed));
-                combination.bind(param, resolved.collect::<Result<_>>()?);
+                let mut resolved = Words::new();
+                for typed in words {
+                    resolved.push(resolve_dtype(dtypes, typed)?);
+                }
+                combination.bind(param, resolved);
                 continue;
             }
-            let ops: Vec<&Op> = ops.clone().collect();
             let named = values_named(&ops, name);
             if !named.is_empty() {
                 combination

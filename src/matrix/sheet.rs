@@ -25,7 +25,8 @@ impl<'a> Sheet<'a> {
         subject: Subject<'a>,
     ) -> Result<Self> {
         let mut axes = subject.axes(scope);
-        add_lost_dtypes(&mut axes, columns, subject).map_err(|error| error.about(subject.id))?;
+        add_lost_dtypes(&mut axes, scope, columns, subject)
+            .map_err(|error| error.about(subject.id))?;
         if let Some(wanted) = scope.dtypes
             && !axes.is_empty()
             && !Axis::narrow(&mut axes, wanted)
@@ -61,26 +62,29 @@ impl<'a> Sheet<'a> {
 /// Adds to each axis the dtypes that only earlier versions allowed, and that were usable there.
 fn add_lost_dtypes<'a>(
     axes: &mut [Axis<'a>],
+    scope: &Scope<'a>,
     columns: &[Column<'a>],
     subject: Subject<'a>,
 ) -> Result<(), TooComplex> {
     let mut lost: Region = Axis::space(axes);
-    for column in columns.iter().filter(|column| !column.earlier.is_empty()) {
-        let history = History::new(column, subject);
-        let mut widened = axes.to_vec();
-        for earlier in history.earlier_axes() {
-            if let Some(axis) = widened.iter_mut().find(|axis| axis.name == earlier.name) {
-                axis.dtypes |= earlier.dtypes;
-            }
-        }
-        if widened == axes {
+    for history in scope.builds.iter().filter(|history| history.len() > 1) {
+        let of_build = columns
+            .iter()
+            .filter(|column| std::ptr::eq(column.release, &history[history.len() - 1]));
+        let Some(widened) = of_build
+            .clone()
+            .next()
+            .and_then(|column| widened(axes, column, subject))
+        else {
             continue;
-        }
-        for (region, dated) in history.answers(&widened)?.iter() {
-            if dated.since.is_some_and(|since| since.lost.is_some()) {
-                lost.iter_mut()
-                    .zip(region)
-                    .for_each(|(all, &own)| *all |= own);
+        };
+        for column in of_build {
+            for (region, dated) in History::new(column, subject).answers(&widened)?.iter() {
+                if dated.since.is_some_and(|since| since.lost.is_some()) {
+                    lost.iter_mut()
+                        .zip(region)
+                        .for_each(|(all, &own)| *all |= own);
+                }
             }
         }
     }
@@ -88,4 +92,19 @@ fn add_lost_dtypes<'a>(
         .zip(lost)
         .for_each(|(axis, dtypes)| axis.dtypes = dtypes);
     Ok(())
+}
+
+/// `axes` with the dtypes that earlier versions of the column's build allowed, if that adds any.
+fn widened<'a>(
+    axes: &[Axis<'a>],
+    column: &Column<'a>,
+    subject: Subject<'a>,
+) -> Option<Vec<Axis<'a>>> {
+    let mut widened = axes.to_vec();
+    for earlier in History::new(column, subject).earlier_axes() {
+        if let Some(axis) = widened.iter_mut().find(|axis| axis.name == earlier.name) {
+            axis.dtypes |= earlier.dtypes;
+        }
+    }
+    (widened != axes).then_some(widened)
 }

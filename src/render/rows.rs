@@ -202,14 +202,11 @@ impl<'t, 'a> SectionView<'t, 'a> {
         (!line.is_empty()).then_some(line)
     }
 
-    /// Whether a list of several dtypes might match another kernel than its items do alone.
+    /// Whether any column may answer otherwise for a list of several dtypes.
     fn mixing_may_matter(&self, param: &str) -> bool {
         self.section.columns.iter().any(|column| {
             let op = column.release.op(self.table.subject.id, self.scope.opset);
-            let mut kernels = op
-                .into_iter()
-                .flat_map(|op| op.kernels_on(&column.device.id));
-            kernels.clone().count() > 1 && kernels.any(|kernel| kernel.types.get(param).is_some())
+            op.is_some_and(|op| op.may_tell_mixed_lists(param, &column.device.id))
         })
     }
 
