@@ -7,7 +7,8 @@ use proptest::test_runner::RngSeed;
 use super::format::{Artifact, Device, Source};
 use super::map::Map;
 use super::name::Name;
-use super::op::{Kernel, Op, Param, Scalar};
+use super::op::{Kernel, Op, Param};
+use super::scalar::Scalar;
 use super::status::Status;
 
 /// The dtypes of every generated artifact.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::defaults::is_default;
 use super::map::Map;
 use super::name::Name;
-use super::op::Scalar;
+use super::scalar::Scalar;
 
 /// A function, as the ops that it uses.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

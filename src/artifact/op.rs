@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::defaults::is_default;
 use super::map::Map;
 use super::name::Name;
+use super::scalar::Scalar;
 use super::status::Status;
 
 /// An op's definition and kernels.
@@ -116,17 +117,6 @@ pub struct Kernel {
     pub locations: Vec<SourceLine>,
 }
 
-/// The value of an attribute that is not a type.
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(untagged, expecting = "expected a string, an integer or a boolean")]
-pub enum Scalar {
-    Text(Name),
-    Integer(i64),
-    Boolean(bool),
-}
-
 /// A line of the framework's source code.
 #[derive(
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -205,17 +195,6 @@ impl fmt::Display for Opsets {
             write!(f, "opset {}", self.from)
         } else {
             write!(f, "opsets {}–{}", self.from, self.to)
-        }
-    }
-}
-
-impl Scalar {
-    /// The value as it is typed on a command line, which is how values are compared.
-    pub fn text(&self) -> Name {
-        match self {
-            Self::Text(text) => text.clone(),
-            Self::Integer(number) => smol_str::format_smolstr!("{number}"),
-            Self::Boolean(flag) => smol_str::format_smolstr!("{flag}"),
         }
     }
 }

@@ -6,7 +6,8 @@ use super::dtype;
 use super::format::{Artifact, Source};
 use super::function::{Function, Use};
 use super::name::Name;
-use super::op::{Kernel, Op, Param, Scalar};
+use super::op::{Kernel, Op, Param};
+use super::scalar::Scalar;
 use super::violation::{Validity, Within};
 use crate::diagnostic::{Diagnostic, closest};
 

@@ -18,6 +18,11 @@ pub struct Directive {
     pub request: Request,
 }
 
+/// A quick test that passes every chapter with a directive, and few others.
+pub fn may_have_any(markdown: &str) -> bool {
+    markdown.contains(OPEN)
+}
+
 /// Every directive, and every attempt at one, in order. Those in code and comments are skipped.
 pub fn find(markdown: &str) -> Vec<Result<Directive, Flaw>> {
     let openings = opening::find(markdown);

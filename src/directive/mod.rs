@@ -15,7 +15,7 @@ mod splice;
 mod structure;
 mod tokens;
 
-pub use self::find::{Directive, find};
+pub use self::find::{Directive, find, may_have_any};
 pub use self::layout::Placement;
 pub use self::request::{Request, View};
 pub use self::splice::{Markup, splice};

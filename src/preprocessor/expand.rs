@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::project::Project;
 use super::{data, locate};
 use crate::diagnostic::Report;
+use crate::directive;
 use crate::render::Format;
 
 /// Replaces the directives in `items` with what `renderer` can show, and adds generated pages.
@@ -15,13 +16,17 @@ pub fn build(project: &Project, renderer: &str, items: &mut [BookItem]) -> Resul
     let mut chapters = Vec::new();
     collect(items, &mut chapters);
     let searched = chapters.iter().map(|each| Page::new(each, &project.order));
-    // Finding the first directive is quick, and the rest can be found while the artifacts load.
-    let needs_artifacts =
-        searched.clone().any(|page| page.has_directives()) || data::has_settings_to_check(project);
+    // If a quick look says that the artifacts may be needed, they load during the search.
+    let has_settings = data::has_settings_to_check(project);
+    let may_need_artifacts = has_settings
+        || chapters
+            .iter()
+            .any(|each| directive::may_have_any(&each.content));
     let (support, mut pages): (_, Vec<Page>) = rayon::join(
-        || needs_artifacts.then(|| data::artifacts_of_book(project)),
+        || may_need_artifacts.then(|| data::artifacts_of_book(project)),
         || searched.collect(),
     );
+    let support = support.filter(|_| has_settings || pages.iter().any(Page::has_directives));
 
     let mut problems = locate::unseen_includes(project, &pages);
     let mut outputs = Vec::new();

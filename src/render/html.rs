@@ -170,9 +170,10 @@ fn is_special_in_a_chapter(c: char) -> bool {
 /// Adds `text`, with a character reference for each special or unprintable character.
 fn escape(html: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
     // Nearly all text is lists of dtypes, for which a look at the bytes is enough.
-    let is_plain = text
-        .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~') && !is_special(char::from(byte)));
+    // Without an early exit, the compiler looks at many bytes at once.
+    let is_plain = text.bytes().fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'~') & !is_special(char::from(byte))
+    });
     if is_plain {
         html.push_str(text);
         return;

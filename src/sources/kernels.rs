@@ -155,7 +155,8 @@ pub fn exactly(params: &[Param], combination: &[&Name]) -> Map<Vec<Name>> {
         .collect()
 }
 
-/// The kernel of `device` that decides one combination.
+/// The first kernel of `device` for these dtypes, which a probe of them would reach or, if it has a
+/// condition, might.
 pub fn deciding<'a>(op: &'a Op, device: &str, combination: &[&Name]) -> Option<&'a Kernel> {
     Combination::of(&op.params, combination)
         .kernels(op, device)
