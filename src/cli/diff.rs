@@ -46,8 +46,9 @@ impl DiffArgs {
             (old, new) => return Err(Report(old.err().into_iter().chain(new.err()).collect())),
         };
         check_same_framework(&old, &new)?;
-        let [new, old] = Release::comparable([new, old])?;
-        let diff = Diff::whole(&old, &new)?;
+        // The process is about to end, and freeing two artifacts would be a tenth of its time.
+        let [new, old] = Box::leak(Box::new(Release::comparable([new, old])?));
+        let diff = Diff::whole(old, new)?;
         output::print(&match self.format {
             DiffFormat::Text => Format::Text.write(
                 &render::changes(&diff, &Links::NONE),

@@ -46,9 +46,20 @@ impl<'a> PageWriter<'_, 'a> {
                 directive: index,
             };
             let directive = &planned.directive;
-            let text = self.replacement(planned, id, &page.path, &mut assets);
+            let (text, pages) = if planned.generates.is_empty() {
+                (
+                    self.replacement(planned, id, &page.path, &mut assets),
+                    Ok(Vec::new()),
+                )
+            } else {
+                // A long overview is written by one thread, so the others get on with its pages.
+                rayon::join(
+                    || self.replacement(planned, id, &page.path, &mut assets),
+                    || self.generated_pages(planned),
+                )
+            };
             let outcome = text.and_then(|text| {
-                generated.extend(self.generated_pages(planned)?);
+                generated.extend(pages?);
                 Ok(text)
             });
             match outcome {
