@@ -35,6 +35,7 @@ pub struct History<'a> {
 /// An earlier release whose answers may differ from today's.
 struct Predecessor<'a> {
     answers: Partition<Answer<'a>>,
+    /// The oldest that is written alike.
     version: &'a str,
     settled_attrs: Map<Name>,
 }
@@ -70,17 +71,25 @@ impl<'a> History<'a> {
             .now
             .answers(self.device, axes, &Combination::default())?;
         let mut unchanged_since = self.now.release.version();
-        let mut predecessors = Vec::new();
+        let mut predecessors: Vec<Predecessor> = Vec::new();
+        let mut later = self.now;
         for &old in &self.earlier {
-            if predecessors.is_empty() && old.is_written_like(&self.now, self.device) {
-                unchanged_since = old.release.version();
-                continue;
+            let version = old.release.version();
+            let settled_attrs = self.pair_with(old).settled_attrs();
+            // Most releases are as the next one is, and need no lookup of their own.
+            let is_repeat = old.is_written_like(&later, self.device);
+            match predecessors.last_mut() {
+                None if is_repeat => unchanged_since = version,
+                Some(last) if is_repeat && last.settled_attrs == settled_attrs => {
+                    last.version = version
+                }
+                _ => predecessors.push(Predecessor {
+                    answers: self.answers_then(old, axes)?,
+                    version,
+                    settled_attrs,
+                }),
             }
-            predecessors.push(Predecessor {
-                answers: self.answers_then(old, axes)?,
-                version: old.release.version(),
-                settled_attrs: self.pair_with(old).settled_attrs(),
-            });
+            later = old;
         }
         if predecessors.is_empty() {
             return Ok(now.map(|answer| DatedAnswer {

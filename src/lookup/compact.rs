@@ -28,6 +28,13 @@ pub fn compact(space: &[DtypeSet], pieces: Vec<Piece>) -> Vec<Piece> {
         if candidate.len() < best.as_ref().unwrap_or(&start).len() {
             best = Some(candidate);
         }
+        // No cover has fewer pieces than outcomes.
+        if best
+            .as_ref()
+            .is_some_and(|best| best.len() == outcomes.len())
+        {
+            break;
+        }
     }
     best.unwrap_or(start)
 }
