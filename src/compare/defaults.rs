@@ -22,6 +22,10 @@ pub fn calls_on_changed_defaults<'a>(pair: &Pair<'a>) -> Vec<Given<'a>> {
 
 /// The params and attributes that have a default on both sides, but not the same one.
 pub fn changed_defaults<'a>(old: &'a Op, new: &Op) -> Vec<&'a Name> {
+    // Nearly every op is declared alike in both, and this is asked for each device and release.
+    if old.params == new.params && old.attrs == new.attrs {
+        return Vec::new();
+    }
     let params = old.params.iter().map(|param| &param.name);
     let mut names: Vec<&Name> = params.chain(old.attrs.keys()).collect();
     names.retain(|name| {
