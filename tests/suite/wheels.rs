@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -209,17 +210,36 @@ fn demo_rows(folder: &Folder, artifact: &str) -> Vec<Value> {
     tables.iter().map(|table| table["rows"].clone()).collect()
 }
 
+/// Builds a custom-op library at `output`, and returns the folder of TensorFlow's headers.
+fn compile_library(source: &str, output: &Path, more_flags: &[&str]) -> String {
+    let needs = oracle(&NEW, "compile_flags.py", &[], "").json().remove(0);
+    let flags: Vec<String> = serde_json::from_value(needs["compiler"].clone()).unwrap();
+    let compiler = Command::new("c++").args(["-shared", "-fPIC", "-w", source, "-o"]);
+    finish(compiler.arg(output).args(flags).args(more_flags)).ok();
+    needs["include"].as_str().unwrap().to_owned()
+}
+
+#[test]
+#[ignore = "needs TensorFlow and a C++ compiler"]
+fn a_loaded_librarys_xla_kernels_are_exported() {
+    let folder = Folder::empty();
+    let source = repository().join("tests/oracles/xla_op.cc");
+    let xla = ["-DNDEBUG", "-l:libtensorflow_cc.so.2"];
+    compile_library(source.to_str().unwrap(), &folder.path("xla.so"), &xla);
+    let flags = ["--load", "xla.so", "--no-probe"];
+    export_in(&folder, "tensorflow", &NEW, &flags).ok();
+    let status = |question| folder.status("a.json", &format!("OnlyCompiled {question}"));
+    assert_eq!(status("XLA_CPU_JIT T=float32"), "yes");
+    assert_eq!(status("XLA_CPU_JIT T=int32"), "no");
+    assert_eq!(status("CPU T=float32"), "no");
+}
+
 #[test]
 #[ignore = "needs TensorFlow and a C++ compiler"]
 fn the_demo_library_compiled_and_loaded_gives_the_answers_of_its_scan() {
     let folder = Folder::empty();
     let source = data("demo-ops/demo_ops.cc");
-    let needs = oracle(&NEW, "compile_flags.py", &[], "").json().remove(0);
-    let flags: Vec<String> = serde_json::from_value(needs["compiler"].clone()).unwrap();
-    let headers = needs["include"].as_str().unwrap();
-
-    let compiler = Command::new("c++").args(["-shared", "-fPIC", "-w", &source, "-o"]);
-    finish(compiler.arg(folder.path("demo.so")).args(flags)).ok();
+    let headers = &compile_library(&source, &folder.path("demo.so"), &[]);
     export_in(
         &folder,
         "tensorflow",

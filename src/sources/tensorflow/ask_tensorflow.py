@@ -27,21 +27,31 @@ from tensorflow.python.util import _pywrap_kernel_registry
 FIRST_REFERENCE = 100
 DTYPES = {n: tf.as_dtype(n).name for n in types_pb2.DataType.values() if 0 < n < FIRST_REFERENCE}
 
-# What was registered before any custom-op library was loaded. Empty if none was.
-built_in_ops: set[str] = set()
-built_in_kernel_counts: Counter[str] = Counter()
+# What the custom-op libraries added: their ops, and the op and device of each of their kernels.
+custom_ops: set[str] = set()
+custom_kernels: set[tuple[str, str]] = set()
 
 
 def start(libraries: list[str]) -> None:
     """Sets TensorFlow up, and loads the custom-op libraries."""
     tf.config.set_soft_device_placement(False)
-    # XLA registers its kernels only once something has run.
-    tf.constant(1.0)
     if libraries:
-        built_in_ops.update(op.name for op in op_defs())
-        built_in_kernel_counts.update(kernel.device_type for kernel in kernel_defs())
+        load(libraries)
+    # XLA registers its kernels once, when something first runs. A later library's would be missed.
+    tf.constant(1.0)
+
+
+def load(libraries: list[str]) -> None:
+    built_in_ops = {op.name for op in op_defs()}
+    built_in_kernels = kernel_counts()
     for library in libraries:
         tf.load_op_library(library)
+    custom_ops.update({op.name for op in op_defs()} - built_in_ops)
+    custom_kernels.update(kernel_counts() - built_in_kernels)
+
+
+def kernel_counts() -> Counter[tuple[str, str]]:
+    return Counter((kernel.op, kernel.device_type) for kernel in kernel_defs())
 
 
 def op_defs() -> Any:
@@ -62,26 +72,17 @@ def registry() -> Json:
         "build_flags": [key for key, value in build_info.items() if value is True],
         "dtypes": list(DTYPES.values()),
         "present_devices": [device.device_type for device in tf.config.list_logical_devices()],
-        "loaded_devices": loaded_devices(),
+        "loaded_devices": [device for _, device in custom_kernels],
         "ops": [describe_op(op) for op in ops.values()],
         "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernel_defs()],
     }
 
 
-def loaded_devices() -> list[str]:
-    """The devices that gained kernels from a custom-op library."""
-    if not built_in_kernel_counts:
-        return []
-    counts = Counter(kernel.device_type for kernel in kernel_defs())
-    return list(counts - built_in_kernel_counts)
-
-
 def describe_op(op: Any) -> Json:
-    is_custom = bool(built_in_ops) and op.name not in built_in_ops
     removed = op.HasField("deprecation") and op.deprecation.version <= tf.version.GRAPH_DEF_VERSION
     return {
         "name": op.name,
-        "public": is_custom or hasattr(tf.raw_ops, op.name),
+        "public": op.name in custom_ops or hasattr(tf.raw_ops, op.name),
         "stateful": op.is_stateful,
         "removed_in": op.deprecation.version if removed else None,
         "inputs": [describe_argument(argument) for argument in op.input_arg],
