@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use globset::Glob;
+
 use super::outcome::Outcome;
 use super::output;
+use crate::artifact::Name;
 use crate::diagnostic::Report;
 use crate::sources::{self, Exported, Options, onnxruntime, tensorflow};
 use crate::text::counted;
@@ -12,7 +15,9 @@ const TENSORFLOW: &str = "\
 Examples:
   pip install tensorflow
   mdbook-kernel-support export tensorflow -o kernel-support.json
-  mdbook-kernel-support export tensorflow -o ops.json --python .venv/bin/python --load ops.so";
+  mdbook-kernel-support export tensorflow -o ops.json --python .venv/bin/python --only 'Conv*'
+  mdbook-kernel-support export tensorflow -o acme.json --load acme.so --only-loaded \\
+    --framework Acme --version 1.2";
 
 const ONNX_RUNTIME: &str = "\
 Example:
@@ -38,6 +43,9 @@ pub enum ExportArgs {
         /// A custom-op library to load first; may be repeated
         #[arg(long, value_name = "LIB.so")]
         load: Vec<PathBuf>,
+        /// Keep only the ops that those libraries define, or add a kernel to
+        #[arg(long, requires = "load")]
+        only_loaded: bool,
         /// A Python file of example calls, to trace into functions
         #[arg(long, value_name = "FILE.py")]
         functions: Option<PathBuf>,
@@ -59,9 +67,18 @@ pub struct ExportFlags {
     /// The Python in which the framework is installed
     #[arg(long, value_name = "PATH", default_value = DEFAULT_PYTHON)]
     python: PathBuf,
+    /// Keep only the ops that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<Glob>,
+    /// The name in tables, such as that of your library [default: the framework's]
+    #[arg(long, value_name = "NAME", value_parser = label)]
+    framework: Option<Name>,
+    /// The version in tables [default: the framework's, or `dev` under another name]
+    #[arg(long, value_parser = label)]
+    version: Option<Name>,
     /// The build's name in tables [default: what the framework was built for, such as CUDA]
-    #[arg(long, value_name = "LABEL")]
-    build: Option<String>,
+    #[arg(long, value_name = "LABEL", value_parser = label)]
+    build: Option<Name>,
     /// Only read the registry; do not try the kernels
     #[arg(long)]
     no_probe: bool,
@@ -74,9 +91,15 @@ impl ExportArgs {
             Self::Tensorflow {
                 common,
                 load,
+                only_loaded,
                 functions,
             } => {
-                let exported = tensorflow::export(&common.options(), load, functions.as_deref())?;
+                let additions = tensorflow::Additions {
+                    libraries: load,
+                    only_loaded: *only_loaded,
+                    examples: functions.as_deref(),
+                };
+                let exported = tensorflow::export(&common.options(), &additions)?;
                 save(exported, &common.output)
             }
             Self::Onnxruntime { common } => {
@@ -91,9 +114,20 @@ impl ExportFlags {
     fn options(&self) -> Options {
         Options {
             python: self.python.clone(),
-            build: self.build.as_deref().map(|label| label.trim().into()),
+            framework: self.framework.clone(),
+            version: self.version.clone(),
+            build: self.build.clone(),
+            only: self.only.clone(),
             probe: !self.no_probe,
         }
+    }
+}
+
+/// Parses a name for tables. An empty one is most often a shell variable that is not set.
+fn label(typed: &str) -> Result<Name, &'static str> {
+    match typed.trim() {
+        "" => Err("it is empty; give a name, or leave the flag out"),
+        name => Ok(name.into()),
     }
 }
 

@@ -42,7 +42,7 @@ pub struct ScanArgs {
     #[arg(long, value_name = "NAME", default_value = "TensorFlow")]
     framework: String,
     /// The version of the sources
-    #[arg(long, default_value = "dev")]
+    #[arg(long, default_value = crate::sources::UNRELEASED)]
     version: String,
     /// Vouch that the sources hold every kernel, so that a missing one reads "No" and not "Unknown"
     #[arg(long)]

@@ -8,10 +8,11 @@ mod options;
 mod progress;
 mod python;
 mod signals;
+mod subset;
 pub mod tensorflow;
 mod worker;
 
 pub use cleanup::uninterrupted;
 pub use exported::Exported;
-pub use options::Options;
+pub use options::{Options, UNRELEASED};
 pub use progress::step;

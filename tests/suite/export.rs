@@ -154,7 +154,8 @@ fn tensorflow_registry(ops: &[Value]) -> Value {
     }
     json!({
         "version": "1.0", "build_flags": [], "dtypes": ["float32"],
-        "present_devices": ["CPU"], "loaded_devices": [], "ops": ops, "kernels": kernels,
+        "present_devices": ["CPU"], "loaded_devices": [], "loaded_ops": [],
+        "ops": ops, "kernels": kernels,
     })
 }
 
@@ -174,6 +175,101 @@ fn an_op_that_crashes_its_worker_stays_as_registered_and_the_rest_are_probed() {
             status
         );
     }
+}
+
+/// A TensorFlow with four ops, of which a library added `AcmeCos`. `Boom` must not be run.
+fn with_a_library() -> Folder {
+    let ops = ["Abs", "AcmeCos", "Boom", "Cos"].map(|name| tensorflow_op(name, &[]));
+    let mut registry = tensorflow_registry(&ops);
+    registry["loaded_ops"] = json!(["AcmeCos"]);
+    let node = json!({ "name": "n", "op": "Abs", "attrs": { "T": ["float32"] } });
+    let graphs = json!([{ "dtype": "float32", "nodes": [node] }]);
+    let traced = json!({ "ok": [{ "name": "acme.f", "graphs": graphs, "failures": [] }] });
+    let replies = format!(
+        r#"
+        '["trace"'*) echo '{traced}';;
+        *Boom*) kill -KILL $$;;
+        '["run"'*) echo '{{"ok": {{"ran": [4]}}}}';;"#
+    );
+    with_registry(&registry, &replies).file("acme.so", "")
+}
+
+fn export_with(folder: &Folder, flags: &str) -> Output {
+    folder.sh(&format!(
+        "export tensorflow -o a.json --python ./python {flags}"
+    ))
+}
+
+#[test]
+fn only_the_ops_asked_for_are_probed_and_exported() {
+    let folder = with_a_library();
+    for (flags, expected) in [
+        ("--only Abs --only *Cos", "Abs AcmeCos Cos"),
+        ("--only {Cos,Abs}", "Abs Cos"),
+        ("--load acme.so --only-loaded", "AcmeCos"),
+        ("--load acme.so --only-loaded --only *Cos", "AcmeCos"),
+    ] {
+        let export = export_with(&folder, flags);
+        assert!(!export.stderr.contains("Boom"), "{}", export.stderr);
+        export.ok();
+        assert_eq!(folder.op_names("a.json").join(" "), expected);
+    }
+    assert_eq!(folder.status("a.json", "AcmeCos CPU T=float32"), "yes");
+}
+
+#[test]
+fn a_choice_of_no_op_is_an_error_and_leaves_the_artifact() {
+    let folder = with_a_library().file("a.json", "earlier");
+    for (flags, expected) in [
+        ("--only Abs --only acmecos", "did you mean `AcmeCos`"),
+        ("--only [A", "unclosed character class"),
+        ("--load acme.so --only-loaded --only Abs", "matches none"),
+        ("--only-loaded", "--load"),
+        ("--version=", "it is empty"),
+    ] {
+        assert_has(&export_with(&folder, flags).refusal(), expected);
+    }
+    assert_eq!(folder.read("a.json"), "earlier");
+
+    let idle = with_registry(&tensorflow_registry(&[]), "").file("acme.so", "");
+    let said = export_with(&idle, "--load acme.so --only-loaded").refusal();
+    assert_has(&said, "register no op or kernel");
+}
+
+#[test]
+fn a_library_has_its_own_name_and_never_the_frameworks_version() {
+    let folder = with_a_library();
+    for (flags, expected) in [
+        ("--framework Acme --version 0.3", "Acme 0.3,"),
+        ("--framework Acme", "Acme dev,"),
+        ("--framework TensorFlow", "TensorFlow 1.0,"),
+        ("--version nightly", "TensorFlow nightly,"),
+    ] {
+        export_with(&folder, &format!("--only Abs {flags}")).ok();
+        assert_has(&folder.sh("show Abs --artifact a.json").ok(), expected);
+    }
+}
+
+#[test]
+fn an_op_that_only_a_function_needs_is_probed_and_kept_out_of_overviews() {
+    let folder = with_a_library().file("f.py", "");
+    export_with(&folder, "--load acme.so --only-loaded --functions f.py").ok();
+    assert_eq!(folder.status("a.json", "acme.f CPU dtype=float32"), "yes");
+    let overview = folder.sh("show * --artifact a.json").ok();
+    assert_has(&overview, "AcmeCos");
+    assert!(!overview.contains("Abs"), "{overview}");
+}
+
+#[test]
+fn an_export_in_which_nothing_ran_claims_no_probe() {
+    let folder = with_a_library();
+    export_with(&folder, "--only Boom").ok();
+    assert!(!folder.read("a.json").contains("probed"));
+    export_with(&folder, "--only Abs").ok();
+    assert_has(
+        &folder.sh("show Abs --artifact a.json").ok(),
+        "probed on CPU",
+    );
 }
 
 #[test]

@@ -131,6 +131,15 @@ impl Folder {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    /// The names of the ops in an artifact, each once.
+    pub fn op_names(&self, artifact: &str) -> Vec<String> {
+        let artifact: Value = serde_json::from_str(&self.read(artifact)).unwrap();
+        let ops = artifact["ops"].as_array().unwrap().iter();
+        let mut names: Vec<String> = ops.map(|op| op["name"].as_str().unwrap().into()).collect();
+        names.dedup();
+        names
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         Command::new(BINARY)
             .args(arguments)

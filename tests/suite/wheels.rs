@@ -240,19 +240,29 @@ fn the_demo_library_compiled_and_loaded_gives_the_answers_of_its_scan() {
     let folder = Folder::empty();
     let source = data("demo-ops/demo_ops.cc");
     let headers = &compile_library(&source, &folder.path("demo.so"), &[]);
-    export_in(
-        &folder,
-        "tensorflow",
-        &NEW,
-        &["--load", "demo.so", "--no-probe"],
-    )
-    .ok();
+    let flags = ["--load", "demo.so", "--only-loaded", "--framework", "Demo"];
+    export_in(&folder, "tensorflow", &NEW, &flags).ok();
+    assert_eq!(folder.op_names("a.json"), ["CountEqual", "Softcap"]);
     let scan = ["scan", &source, "-I", headers, "--complete", "-o", "b.json"];
     folder.run(&scan).ok();
 
     assert_eq!(demo_rows(&folder, "a.json"), demo_rows(&folder, "b.json"));
     assert_eq!(folder.status("a.json", "Softcap CPU T=bfloat16"), "yes");
     assert_has(&folder.sh("show Soft* --artifact a.json").ok(), "Softcap");
+}
+
+#[test]
+#[ignore = "needs ONNX Runtime"]
+fn some_of_onnx_runtimes_ops_are_exported_with_every_opset() {
+    let globs = ["--only", "Ad[d]", "--only", "com.microsoft::Gelu"];
+    let folder = export("onnxruntime", &NEW, &globs);
+    assert_eq!(folder.op_names("a.json"), ["Add", "Gelu"]);
+    for opset in [7, 13, 14] {
+        let show = format!("show Add opset={opset} --format json --artifact");
+        let whole = format!("{show} {}", data("onnxruntime-1.32.0.json"));
+        let part = format!("{show} a.json");
+        assert_eq!(folder.sh(&part).ok(), folder.sh(&whole).ok());
+    }
 }
 
 fn loads(status: &str) -> bool {

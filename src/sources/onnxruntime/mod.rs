@@ -16,8 +16,9 @@ use super::kernels;
 use super::options::Options;
 use super::progress::step;
 use super::python::Python;
+use super::subset::Subset;
 use super::worker::{Script, Worker};
-use crate::artifact::{Artifact, Device, Name, Opsets, Source};
+use crate::artifact::{Artifact, Device, Name, Opsets};
 use crate::diagnostic::Result;
 use crate::text::{counted, distinct};
 
@@ -45,7 +46,10 @@ pub fn export(options: &Options) -> Result<Exported> {
     let newest = newest_opsets(&registry, &mut worker)?;
 
     let mut artifact = empty_artifact(&registry, options);
-    let entries = entries(&registry, &newest, &artifact);
+    let mut entries = entries(&registry, &newest, &artifact);
+    let ids = entries.iter().map(|entry| artifact.id_of(&entry.op));
+    let subset = Subset::choose(ids.collect(), &options.only)?;
+    entries.retain(|entry| subset.has(&artifact.id_of(&entry.op)));
     let mut remarks = Vec::new();
     if options.probe {
         let default_opset = newest.get("").copied().unwrap_or(1);
@@ -98,12 +102,7 @@ fn empty_artifact(registry: &Registry, options: &Options) -> Artifact {
         .iter()
         .find(|device| device.id != "CPU" && !device.hidden);
     let built_for = accelerator.map_or("CPU", |device| &device.id);
-    let source = Source {
-        framework: SCRIPT.framework.into(),
-        version: registry.version.clone(),
-        build: Some(options.build.clone().unwrap_or(built_for.into())),
-        ..Source::default()
-    };
+    let source = options.source(SCRIPT.framework, &registry.version, built_for);
     Artifact {
         default_namespace: Some(DEFAULT_DOMAIN.into()),
         dtypes: all_dtypes(registry),

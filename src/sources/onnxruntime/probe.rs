@@ -6,7 +6,7 @@ use super::entry::SchemaEntry;
 use super::model::Model;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Param, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::sources::kernels::{combinations, deciding, exactly, merge};
+use crate::sources::kernels::{combinations, deciding, exactly, merge, probed_devices};
 use crate::sources::progress;
 use crate::sources::python::Python;
 use crate::sources::worker::{Crashed, Worker};
@@ -73,7 +73,7 @@ pub fn probe(
         }
         probe.record(&seen.unwrap_or_default(), artifact);
     }
-    artifact.source.probed = vec![DEVICE.into()];
+    artifact.source.probed = probed_devices(artifact);
     if crashed.is_empty() {
         return Ok(None);
     }

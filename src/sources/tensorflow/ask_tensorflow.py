@@ -73,6 +73,7 @@ def registry() -> Json:
         "dtypes": list(DTYPES.values()),
         "present_devices": [device.device_type for device in tf.config.list_logical_devices()],
         "loaded_devices": [device for _, device in custom_kernels],
+        "loaded_ops": [*custom_ops, *(op for op, _ in custom_kernels)],
         "ops": [describe_op(op) for op in ops.values()],
         "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernel_defs()],
     }

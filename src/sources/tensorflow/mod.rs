@@ -23,8 +23,8 @@ use super::kernels;
 use super::options::Options;
 use super::progress::step;
 use super::python::Python;
+use super::subset::Subset;
 use super::worker::Script;
-use crate::artifact::Source;
 use crate::diagnostic::{Diagnostic, Result};
 
 const SCRIPT: Script = Script {
@@ -35,18 +35,25 @@ const SCRIPT: Script = Script {
                  and that any `--load` library was built for this TensorFlow",
 };
 
-/// Asks the installed TensorFlow after loading custom-op `libraries`, and traces any `examples`.
-pub fn export(
-    options: &Options,
-    libraries: &[PathBuf],
-    examples: Option<&Path>,
-) -> Result<Exported> {
+/// What an author adds to the installed TensorFlow.
+pub struct Additions<'a> {
+    /// Custom-op libraries.
+    pub libraries: &'a [PathBuf],
+    /// Whether to keep only the ops that the libraries define or add a kernel to.
+    pub only_loaded: bool,
+    /// A Python file of example calls.
+    pub examples: Option<&'a Path>,
+}
+
+/// Asks the installed TensorFlow.
+pub fn export(options: &Options, additions: &Additions) -> Result<Exported> {
     // A mistyped path should not wait for TensorFlow to load.
-    let libraries: Vec<String> = libraries
+    let libraries: Vec<String> = additions
+        .libraries
         .iter()
         .map(|path| find(path))
         .collect::<Result<_>>()?;
-    if let Some(path) = examples {
+    if let Some(path) = additions.examples {
         find(path)?;
     }
 
@@ -57,19 +64,22 @@ pub fn export(
     let wheel = Wheel::read(&mut worker)?;
 
     let built_for = wheel.accelerator().unwrap_or("CPU");
-    let mut artifact = wheel.artifact(Source {
-        framework: SCRIPT.framework.into(),
-        version: wheel.version.clone(),
-        build: Some(options.build.clone().unwrap_or(built_for.into())),
-        ..Source::default()
-    });
-    let mut remarks = Vec::from_iter(unreachable_remark(&artifact));
-    if let Some(path) = examples {
+    let mut artifact = wheel.artifact(options.source(SCRIPT.framework, &wheel.version, built_for));
+    let candidates = if additions.only_loaded {
+        wheel.loaded_ops()?
+    } else {
+        artifact.ops.iter().map(|op| op.name.clone()).collect()
+    };
+    let subset = Subset::choose(candidates, &options.only)?;
+    if let Some(path) = additions.examples {
         artifact.functions = functions::trace(&mut worker, path, &artifact, &wheel.ops)?;
     }
+    subset.drop_others(&mut artifact);
+    let mut remarks = Vec::from_iter(unreachable_remark(&artifact));
     if options.probe {
         remarks.extend(probe::probe(&python, worker, &mut artifact, &wheel)?);
     }
+    subset.hide_others(&mut artifact);
     Ok(Exported {
         artifact: kernels::prune(artifact)?,
         remarks,

@@ -9,7 +9,7 @@ use super::registry::{Argument, OpDef};
 use super::wheel::Wheel;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::sources::kernels::{combinations, deciding, exactly, merge};
+use crate::sources::kernels::{combinations, deciding, exactly, merge, probed_devices};
 use crate::sources::progress;
 use crate::sources::python::Python;
 use crate::sources::worker::{Crashed, Worker};
@@ -59,8 +59,10 @@ pub fn probe(
     devices.retain(|id| wheel.present_devices.contains(id));
     let mut probes = Vec::new();
     for device in &devices {
-        for (index, def) in wheel.ops.iter().enumerate() {
-            probes.extend(OpProbe::new(artifact, index, def, device));
+        for (index, op) in artifact.ops.iter().enumerate() {
+            if let Some(def) = wheel.def(&op.name) {
+                probes.extend(OpProbe::new(artifact, index, def, device));
+            }
         }
     }
 
@@ -80,7 +82,7 @@ pub fn probe(
             None => crashed.push(op.name.clone()),
         }
     }
-    artifact.source.probed = devices;
+    artifact.source.probed = probed_devices(artifact);
     if crashed.is_empty() {
         return Ok(None);
     }

@@ -1,5 +1,7 @@
 //! What an installed TensorFlow says about itself.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -8,7 +10,7 @@ use super::devices::{PLUMBING, devices};
 use super::lower::{Defined, lower};
 use super::registry::{OpDef, Registration};
 use crate::artifact::{Artifact, Device, Name, Source, dtype};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::progress::step;
 use crate::sources::worker::Worker;
 use crate::text::counted;
@@ -23,6 +25,8 @@ pub struct Wheel {
     pub present_devices: Vec<Name>,
     /// The devices that gained kernels from `--load`.
     loaded_devices: Vec<Name>,
+    /// The ops that `--load` defined or gave a kernel.
+    loaded_ops: BTreeSet<Name>,
     pub ops: Vec<OpDef>,
     kernels: Vec<Registration>,
 }
@@ -54,7 +58,22 @@ impl Wheel {
         }
     }
 
-    /// What is registered. The artifact's ops start with those of [`Self::ops`], in that order.
+    /// The definition of an op. A kernel may be registered for an op that has none.
+    pub fn def(&self, name: &Name) -> Option<&OpDef> {
+        let index = self.ops.binary_search_by(|def| def.name.cmp(name)).ok()?;
+        Some(&self.ops[index])
+    }
+
+    /// The ops that `--load` defined or gave a kernel. It is an error if there are none.
+    pub fn loaded_ops(&self) -> Result<BTreeSet<Name>> {
+        if self.loaded_ops.is_empty() {
+            let problem = Diagnostic::error("the libraries of `--load` register no op or kernel");
+            return Err(problem.help("name the library that has the `REGISTER_OP` lines"));
+        }
+        Ok(self.loaded_ops.clone())
+    }
+
+    /// What is registered.
     pub fn artifact(&self, source: Source) -> Artifact {
         let mut artifact = Artifact::new(source, self.devices());
         artifact.dtypes = self.dtypes.clone();
