@@ -18,3 +18,4 @@ pub use framework::Catalog;
 pub use names::NameKey;
 pub use release::{ArtifactFile, Release};
 pub use scope::{Column, Scope};
+pub use unify::unify;

@@ -124,7 +124,7 @@ impl ExportFlags {
 }
 
 /// Parses a name for tables. An empty one is most often a shell variable that is not set.
-fn label(typed: &str) -> Result<Name, &'static str> {
+pub fn label(typed: &str) -> Result<Name, &'static str> {
     match typed.trim() {
         "" => Err("it is empty; give a name, or leave the flag out"),
         name => Ok(name.into()),

@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod input;
 mod install;
+mod merge;
 mod outcome;
 mod output;
 mod preprocess;
@@ -53,6 +54,7 @@ enum Command {
     #[command(subcommand)]
     Export(export::ExportArgs),
     Scan(scan::ScanArgs),
+    Merge(merge::MergeArgs),
     /// Print the artifact format's JSON Schema
     #[command(after_help = "Example:\n  mdbook-kernel-support schema > kernel-support.schema.json")]
     Schema,
@@ -94,6 +96,7 @@ fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
         Some(Command::Diff(args)) => args.run(),
         Some(Command::Export(args)) => args.run(),
         Some(Command::Scan(args)) => args.run(),
+        Some(Command::Merge(args)) => args.run(),
         Some(Command::Schema) => print(&format!("{:#}", Artifact::schema())),
         Some(Command::Completions { shell }) => print(&completion_script(shell)),
         Some(Command::Supports { renderer }) => {

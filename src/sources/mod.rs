@@ -1,8 +1,9 @@
-//! Writes artifacts, with one folder for each framework.
+//! Writes artifacts, with one folder for each framework and one for `merge`.
 
 mod cleanup;
 mod exported;
 mod kernels;
+mod merge;
 pub mod onnxruntime;
 mod options;
 mod progress;
@@ -14,5 +15,6 @@ mod worker;
 
 pub use cleanup::uninterrupted;
 pub use exported::Exported;
+pub use merge::merge;
 pub use options::{Options, UNRELEASED};
 pub use progress::step;

@@ -20,6 +20,7 @@ mod history;
 mod hostile;
 mod install;
 mod manual;
+mod merge;
 mod names;
 mod notes;
 mod order;

@@ -1,0 +1,62 @@
+//! What to believe where the files say different things of the same calls.
+
+use crate::artifact::{Kernel, Status};
+use crate::text::{distinct, listed};
+
+/// What a kernel's status rests on, from weakest to strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    NoData,
+    Registration,
+    Run,
+}
+
+/// The ruling on calls that match all of `kernels`. It has no device and no constraints.
+pub fn weigh(kernels: &[&Kernel]) -> Kernel {
+    let strongest = kernels.iter().map(|kernel| Evidence::of(kernel)).max();
+    let mut deciding = kernels.to_vec();
+    deciding.retain(|kernel| Some(Evidence::of(kernel)) == strongest);
+    deciding.sort_by_key(|kernel| kernel.status);
+    let (Some(best), Some(worst)) = (deciding.first(), deciding.last()) else {
+        return Kernel {
+            status: Status::Unknown,
+            ..Kernel::default()
+        };
+    };
+
+    let mut status = worst.status;
+    let mut notes = distinct(deciding.iter().filter_map(|kernel| kernel.note.as_deref()));
+    let disagreement = disagreement(&deciding, best.probed);
+    if worst.status.is_worse_than(best.status) {
+        status = Status::Conditional;
+        notes.insert(0, &disagreement);
+    }
+    Kernel {
+        status,
+        probed: deciding.iter().all(|kernel| kernel.probed),
+        note: (!notes.is_empty()).then(|| notes.join(" ").into()),
+        host_memory: best.host_memory.clone(),
+        locations: distinct(kernels.iter().flat_map(|kernel| kernel.locations.clone())),
+        ..Kernel::default()
+    }
+}
+
+fn disagreement(kernels: &[&Kernel], were_run: bool) -> String {
+    let statuses = distinct(kernels.iter().map(|kernel| kernel.status.name()));
+    let statuses = listed(statuses.iter().map(|name| format!("“{name}”")), "and");
+    if were_run {
+        format!("It depends on the machine or the build: runs gave {statuses}.")
+    } else {
+        format!("It depends on the build: registrations give {statuses}.")
+    }
+}
+
+impl Evidence {
+    fn of(kernel: &Kernel) -> Self {
+        match kernel.status {
+            Status::Unknown => Self::NoData,
+            _ if kernel.probed => Self::Run,
+            _ => Self::Registration,
+        }
+    }
+}

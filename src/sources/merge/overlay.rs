@@ -1,0 +1,161 @@
+//! Lays several lists of kernels over each other, without listing any combination.
+//!
+//! Each kernel of one list is cut by each of the next, in order. The first overlap that matches a
+//! call is then that of each list's own first match, for mixed lists and conditions too.
+
+use super::evidence::weigh;
+use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Scalar, Status};
+use crate::text::distinct;
+
+/// For one op on one device.
+pub const MAX_KERNELS: usize = 10_000;
+
+/// What one file says of an op on a device. Its last kernel matches every call.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct KernelList(Vec<Kernel>);
+
+/// The calls that match one kernel of each list so far, and those kernels.
+struct Overlap<'a> {
+    calls: Constraints,
+    kernels: Vec<&'a Kernel>,
+}
+
+/// What a call must be to match a kernel.
+#[derive(Default)]
+struct Constraints {
+    types: Map<Vec<Name>>,
+    when: Map<Vec<Scalar>>,
+}
+
+impl KernelList {
+    /// The op's kernels for `device`. Of dtypes outside `covered` the file knows nothing.
+    pub fn new(op: &Op, device: &Device, covered: Map<Vec<Name>>) -> Self {
+        let covered = Constraints {
+            types: covered,
+            when: Map::default(),
+        };
+        let unmatched = catch_all(device.unmatched());
+        let mut kernels = Vec::new();
+        for kernel in op.kernels_on(&device.id).chain([&unmatched]) {
+            if let Some(Constraints { types, when }) = covered.and(kernel, &op.params) {
+                kernels.push(Kernel {
+                    types,
+                    when,
+                    ..kernel.clone()
+                });
+            }
+        }
+        if !covered.types.is_empty() {
+            kernels.push(catch_all(Status::Unknown));
+        }
+        Self(kernels)
+    }
+}
+
+/// The kernels of the merged `device`, or `None` if there would be over [`MAX_KERNELS`].
+pub fn overlay(lists: Vec<KernelList>, device: &Device, params: &[Param]) -> Option<Vec<Kernel>> {
+    let lists = distinct(lists);
+    let mut overlaps = vec![Overlap {
+        calls: Constraints::default(),
+        kernels: Vec::new(),
+    }];
+    for list in &lists {
+        overlaps = cut(&overlaps, list, params)?;
+    }
+    let mut kernels = Vec::new();
+    for Overlap {
+        calls,
+        kernels: matched,
+    } in overlaps
+    {
+        kernels.push(Kernel {
+            device: device.id.clone(),
+            types: calls.types,
+            when: calls.when,
+            ..weigh(&matched)
+        });
+    }
+    let implied = Kernel {
+        device: device.id.clone(),
+        ..catch_all(device.unmatched())
+    };
+    kernels.pop_if(|last| *last == implied);
+    Some(kernels)
+}
+
+fn cut<'a>(
+    overlaps: &[Overlap<'a>],
+    list: &'a KernelList,
+    params: &[Param],
+) -> Option<Vec<Overlap<'a>>> {
+    let mut parts: Vec<Overlap> = Vec::new();
+    for overlap in overlaps {
+        for kernel in &list.0 {
+            if let Some(calls) = overlap.calls.and(kernel, params)
+                && !parts.iter().any(|earlier| earlier.calls.include(&calls))
+            {
+                let kernels = [overlap.kernels.as_slice(), &[kernel]].concat();
+                parts.push(Overlap { calls, kernels });
+            }
+            if parts.len() > MAX_KERNELS {
+                return None;
+            }
+        }
+    }
+    Some(parts)
+}
+
+fn catch_all(status: Status) -> Kernel {
+    Kernel {
+        status,
+        ..Kernel::default()
+    }
+}
+
+impl Constraints {
+    /// The calls that also match `kernel`, or `None` if there are none.
+    fn and(&self, kernel: &Kernel, params: &[Param]) -> Option<Self> {
+        let types = in_both(&self.types, &kernel.types, Name::eq);
+        let when = in_both(&self.when, &kernel.when, is_same_value);
+        // An empty list matches any constraint, even one that allows no dtype.
+        let mut single = params.iter().filter(|param| !param.list);
+        let is_impossible = single.any(|param| types.get(&param.name).is_some_and(Vec::is_empty))
+            || when.iter().any(|(_, values)| values.is_empty());
+        (!is_impossible).then_some(Self { types, when })
+    }
+
+    /// Whether every call that matches `other` matches these too.
+    fn include(&self, other: &Self) -> bool {
+        includes(&self.types, &other.types, Name::eq)
+            && includes(&self.when, &other.when, is_same_value)
+    }
+}
+
+/// A lookup compares values as text, so `1` is `"1"`.
+fn is_same_value(one: &Scalar, other: &Scalar) -> bool {
+    one.text() == other.text()
+}
+
+type Sameness<T> = fn(&T, &T) -> bool;
+
+fn in_both<T: Clone>(one: &Map<Vec<T>>, other: &Map<Vec<T>>, is_same: Sameness<T>) -> Map<Vec<T>> {
+    let mut both = one.clone();
+    for (name, allowed) in other.iter() {
+        match both.0.iter_mut().find(|(known, _)| known == name) {
+            Some((_, values)) => values.retain(|value| has(allowed, value, is_same)),
+            None => both.0.push((name.clone(), allowed.clone())),
+        }
+    }
+    both
+}
+
+fn includes<T>(wide: &Map<Vec<T>>, narrow: &Map<Vec<T>>, is_same: Sameness<T>) -> bool {
+    wide.iter().all(|(name, allowed)| {
+        let values = narrow.get(name);
+        values.is_some_and(|values| values.iter().all(|value| has(allowed, value, is_same)))
+    })
+}
+
+fn has<T>(values: &[T], wanted: &T, is_same: Sameness<T>) -> bool {
+    values.iter().any(|value| is_same(value, wanted))
+}
