@@ -85,7 +85,10 @@ fn a_file_says_nothing_of_an_op_or_a_device_that_it_lacks() {
 
 #[test]
 fn entries_are_lined_up_by_opset() {
-    let entry = |from: u32, to: u32, kernels: Value| json!({ "name": "Op", "opsets": { "from": from, "to": to }, "kernels": kernels });
+    let entry = |from: u32, to: u32, kernels: Value| {
+        let opsets = json!({ "from": from, "to": to });
+        json!({ "name": "Op", "opsets": opsets, "kernels": kernels })
+    };
     let on_cpu = json!([
         entry(1, 4, json!([])),
         entry(5, 9, json!([{ "device": "CPU" }]))
@@ -108,18 +111,51 @@ fn entries_are_lined_up_by_opset() {
 
 #[test]
 fn files_that_describe_different_things_are_refused_by_name() {
-    let base = runner("b", &["CPU"], json!([add(json!([]))]));
+    let mut base = runner("b", &["CPU", "GPU", "TPU"], json!([add(json!([]))]));
+    let uses = json!([{ "op": "Add", "types": { "T": ["$"] } }]);
+    let function = json!({ "name": "f", "dtypes": ["int32", "float32"], "uses": uses });
+    base["functions"] = json!([function]);
+    base["default_namespace"] = json!("x");
+    base["devices"][1]["fallback"] = json!("CPU");
+    base["ops"][0]["opsets"] = json!({ "from": 1, "to": 2 });
+    base["ops"][0]["attrs"] = json!({ "axis": 0 });
+    base["ops"][0]["params"][0]["list"] = json!(false);
     for (pointer, value, expected) in [
-        ("/source/version", "1.1", "`b.json` describes Acme 1.1"),
-        ("/source/framework", "Other", "`b.json` describes Other 1.0"),
         (
-            "/ops/0/params/0/name",
-            "U",
-            "differ in the params or defaults of `Add`",
+            "/source/version",
+            json!("1.1"),
+            "`b.json` describes Acme 1.1",
+        ),
+        (
+            "/source/framework",
+            json!("Other"),
+            "`b.json` describes Other 1.0",
+        ),
+        (
+            "/default_namespace",
+            json!("y"),
+            "differ in `default_namespace`",
+        ),
+        ("/devices/1/fallback", json!("TPU"), "the `fallback` of GPU"),
+        ("/ops/0/opsets", json!(null), "whether `Add` has opsets"),
+        (
+            "/ops/0/attrs/axis",
+            json!(1),
+            "the default for `axis` of `Add`",
+        ),
+        (
+            "/ops/0/params/0/list",
+            json!(true),
+            "the param `T` of `Add`",
+        ),
+        (
+            "/functions/0/dtypes",
+            json!(["int32"]),
+            "the trace of the function `f`",
         ),
     ] {
         let mut other = base.clone();
-        *other.pointer_mut(pointer).unwrap() = value.into();
+        *other.pointer_mut(pointer).unwrap() = value;
         let folder = with_files(base.clone(), other);
         assert_has(
             &folder.sh("merge a.json b.json -o m.json").refusal(),
@@ -127,6 +163,30 @@ fn files_that_describe_different_things_are_refused_by_name() {
         );
         assert!(!folder.path("m.json").exists());
     }
+
+    let with_op = runner("b", &["CPU"], json!([{ "name": "f" }]));
+    let said = with_files(with_op, base.clone())
+        .sh("merge a.json b.json -o m.json")
+        .refusal();
+    assert_has(&said, "whether `f` is a function or an op");
+
+    let mut reordered = base.clone();
+    reordered["functions"][0]["dtypes"] = json!(["float32", "int32"]);
+    merged(base, reordered);
+}
+
+#[test]
+fn merging_a_file_in_again_adds_no_more_text() {
+    let folder = merged(
+        runner("g++", &["CPU"], json!([add(json!([]))])),
+        runner("one", &["CPU"], json!([add(json!([{ "device": "CPU" }]))])),
+    );
+    folder
+        .sh("merge m.json b.json -o once.json --build one+two")
+        .ok();
+    folder.sh("merge once.json b.json -o twice.json").ok();
+    assert_has(&folder.read("m.json"), "g+++one");
+    assert_eq!(folder.read("once.json"), folder.read("twice.json"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::conflicts::{mismatch, op_conflict};
 use super::overlay::{KernelList, MAX_KERNELS, overlay};
 use crate::artifact::{Artifact, Device, Map, Name, Op, Opsets, Param};
 use crate::catalog::ArtifactFile;
@@ -36,13 +37,6 @@ pub fn merge_ops(files: &[ArtifactFile], merged: &Artifact) -> Result<Vec<Op>> {
         }
     }
     Ok(ops)
-}
-
-/// The error for something on which two files must agree.
-pub fn mismatch(what: &str, first: &ArtifactFile, second: &ArtifactFile) -> Diagnostic {
-    let (first, second) = (&first.path, &second.path);
-    Diagnostic::error(format!("`{first}` and `{second}` differ in {what}"))
-        .help("make both in the same way, or list them in `book.toml` as separate builds")
 }
 
 /// The ranges of opsets within which no entry starts or ends. `None` stands for all opsets.
@@ -84,12 +78,12 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
         defining.retain(|entry| !entry.op.partial);
     }
     let first = defining[0];
-    if let Some(other) = entries
-        .iter()
-        .find(|entry| !is_declared_alike(first.op, entry.op))
-    {
-        let what = format!("the params or defaults of `{}`", first.op.name);
-        return Err(mismatch(&what, first.file, other.file));
+    for (index, one) in entries.iter().enumerate() {
+        for other in &entries[index + 1..] {
+            if let Some(what) = op_conflict(one.op, other.op) {
+                return Err(mismatch(&what, one.file, other.file));
+            }
+        }
     }
     let mut op = Op {
         internal: entries.iter().all(|entry| entry.op.internal),
@@ -116,19 +110,6 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
         }
     }
     Ok(op)
-}
-
-/// Whether a call means the same to both. A partial op's defaults are not known.
-fn is_declared_alike(one: &Op, other: &Op) -> bool {
-    let has_twin = |param: &Param| {
-        other.param(&param.name).is_some_and(|twin| {
-            twin.list == param.list && (twin.default == param.default || other.partial)
-        })
-    };
-    let mut attrs = one.attrs.iter();
-    one.params.len() == other.params.len()
-        && one.params.iter().all(has_twin)
-        && attrs.all(|(name, default)| other.attrs.get(name).is_none_or(|twin| twin == default))
 }
 
 impl<'a> FiledOp<'a> {

@@ -29,7 +29,10 @@ pub fn weigh(kernels: &[&Kernel]) -> Kernel {
     let disagreement = disagreement(&deciding, best.probed);
     if worst.status.is_worse_than(best.status) {
         status = Status::Conditional;
-        notes.insert(0, &disagreement);
+        // A file that was merged before may say so already.
+        if !notes.iter().any(|note| note.contains(&disagreement)) {
+            notes.insert(0, &disagreement);
+        }
     }
     Kernel {
         status,

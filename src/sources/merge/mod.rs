@@ -1,45 +1,39 @@
 //! Makes one artifact of several, such as those of a CPU runner and a GPU runner.
 
+mod conflicts;
 mod entries;
 mod evidence;
 mod overlay;
 #[cfg(test)]
 mod properties;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::exported::Exported;
 use super::kernels;
 use crate::artifact::{Artifact, Device, Function, Name, Source};
-use crate::catalog::{ArtifactFile, NameKey, unify};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::catalog::{ArtifactFile, unify};
+use crate::diagnostic::Result;
 use crate::text::distinct;
 
 /// Merges at least one file. Their order makes no difference to the result's bytes.
 pub fn merge(mut files: Vec<ArtifactFile>, build: Option<Name>) -> Result<Exported> {
-    check_same_release(&files)?;
+    conflicts::check_headers(&files)?;
     // The first file sets the order of columns and dtypes, so it is chosen by content.
-    files.sort_by_cached_key(|file| {
-        let artifact = &file.artifact;
-        (
-            std::cmp::Reverse(artifact.devices.len()),
-            artifact.to_json(),
-        )
-    });
-    unify(&mut Vec::from_iter(
-        files.iter_mut().map(|file| &mut file.artifact),
-    ))?;
+    files.sort_by_cached_key(|file| file.artifact.to_json());
+    files.sort_by_key(|file| Reverse(file.artifact.devices.len()));
+    let mut artifacts: Vec<_> = files.iter_mut().map(|file| &mut file.artifact).collect();
+    unify(&mut artifacts)?;
+    conflicts::check_contents(&files)?;
 
     let mut merged = Artifact::new(source(&files, build), devices(&files));
     merged.default_namespace = files[0].artifact.default_namespace.clone();
     if files.iter().any(|file| !file.artifact.dtypes.is_empty()) {
-        merged.dtypes = distinct(
-            files
-                .iter()
-                .flat_map(|file| file.artifact.all_dtypes().cloned()),
-        );
+        let dtypes = files.iter().flat_map(|file| file.artifact.all_dtypes());
+        merged.dtypes = distinct(dtypes.cloned());
     }
-    merged.functions = functions(&files)?;
+    merged.functions = functions(&files);
     merged.ops = entries::merge_ops(&files, &merged)?;
     Ok(Exported {
         artifact: kernels::prune(merged)?,
@@ -47,26 +41,10 @@ pub fn merge(mut files: Vec<ArtifactFile>, build: Option<Name>) -> Result<Export
     })
 }
 
-fn check_same_release(files: &[ArtifactFile]) -> Result<()> {
-    for (first, second) in files.iter().zip(&files[1..]) {
-        let (one, other) = (&first.artifact.source, &second.artifact.source);
-        let is_same_framework = NameKey::new(&one.framework) == NameKey::new(&other.framework);
-        if !is_same_framework || one.version.trim() != other.version.trim() {
-            let message = format!(
-                "`{}` describes {} {}, but `{}` describes {} {}",
-                first.path, one.framework, one.version, second.path, other.framework, other.version
-            );
-            return Err(Diagnostic::error(message)
-                .help("`merge` joins artifacts of one framework and version")
-                .help("to show several versions, list their files in `book.toml`"));
-        }
-    }
-    Ok(())
-}
-
 fn source(files: &[ArtifactFile], build: Option<Name>) -> Source {
     let sources = || files.iter().map(|file| &file.artifact.source);
-    let mut builds = distinct(sources().filter_map(|source| source.build.as_deref()));
+    let labels = sources().filter_map(|source| source.build.as_deref());
+    let mut builds = distinct(labels.flat_map(builds_in));
     builds.sort_unstable();
     let joined = (!builds.is_empty()).then(|| builds.join("+").into());
     Source {
@@ -74,6 +52,16 @@ fn source(files: &[ArtifactFile], build: Option<Name>) -> Source {
         scanned: sources().any(|source| source.scanned),
         probed: distinct(sources().flat_map(|source| source.probed.iter().cloned())),
         ..files[0].artifact.source.clone()
+    }
+}
+
+/// `CPU` and `CUDA` for the label of an earlier merge, `CPU+CUDA`. `g++` is one build.
+fn builds_in(label: &str) -> Vec<&str> {
+    let parts: Vec<&str> = label.split('+').collect();
+    if parts.contains(&"") {
+        vec![label]
+    } else {
+        parts
     }
 }
 
@@ -92,20 +80,11 @@ fn devices(files: &[ArtifactFile]) -> Vec<Device> {
     merged
 }
 
-fn functions(files: &[ArtifactFile]) -> Result<Vec<Function>> {
-    let mut by_name: BTreeMap<&Name, (&Function, &ArtifactFile)> = BTreeMap::new();
-    for file in files {
-        for function in &file.artifact.functions {
-            let (known, first) = *by_name.entry(&function.name).or_insert((function, file));
-            if known != function {
-                let what = format!("the function `{}`", function.name);
-                let problem = entries::mismatch(&what, first, file);
-                return Err(problem.help("or pass `--functions` to one export only"));
-            }
-        }
+/// The files agree on each function, so any one's will do.
+fn functions(files: &[ArtifactFile]) -> Vec<Function> {
+    let mut by_name: BTreeMap<&Name, &Function> = BTreeMap::new();
+    for function in files.iter().flat_map(|file| &file.artifact.functions) {
+        by_name.entry(&function.name).or_insert(function);
     }
-    Ok(by_name
-        .into_values()
-        .map(|(function, _)| function.clone())
-        .collect())
+    by_name.into_values().cloned().collect()
 }
