@@ -1,6 +1,7 @@
 //! Writes artifacts, with one folder for each framework and one for `merge`.
 
 mod cleanup;
+mod constraints;
 mod exported;
 mod kernels;
 mod merge;

@@ -4,7 +4,8 @@
 //! call is then that of each list's own first match, for mixed lists and conditions too.
 
 use super::evidence::weigh;
-use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Scalar, Status};
+use crate::artifact::{Device, Kernel, Map, Name, Op, Param, Status};
+use crate::sources::constraints::Constraints;
 use crate::text::distinct;
 
 /// For one op on one device.
@@ -18,13 +19,6 @@ pub struct KernelList(Vec<Kernel>);
 struct Overlap<'a> {
     calls: Constraints,
     kernels: Vec<&'a Kernel>,
-}
-
-/// What a call must be to match a kernel.
-#[derive(Default)]
-struct Constraints {
-    types: Map<Vec<Name>>,
-    when: Map<Vec<Scalar>>,
 }
 
 impl KernelList {
@@ -110,52 +104,4 @@ fn catch_all(status: Status) -> Kernel {
         status,
         ..Kernel::default()
     }
-}
-
-impl Constraints {
-    /// The calls that also match `kernel`, or `None` if there are none.
-    fn and(&self, kernel: &Kernel, params: &[Param]) -> Option<Self> {
-        let types = in_both(&self.types, &kernel.types, Name::eq);
-        let when = in_both(&self.when, &kernel.when, is_same_value);
-        // An empty list matches any constraint, even one that allows no dtype.
-        let mut single = params.iter().filter(|param| !param.list);
-        let is_impossible = single.any(|param| types.get(&param.name).is_some_and(Vec::is_empty))
-            || when.iter().any(|(_, values)| values.is_empty());
-        (!is_impossible).then_some(Self { types, when })
-    }
-
-    /// Whether every call that matches `other` matches these too.
-    fn include(&self, other: &Self) -> bool {
-        includes(&self.types, &other.types, Name::eq)
-            && includes(&self.when, &other.when, is_same_value)
-    }
-}
-
-/// A lookup compares values as text, so `1` is `"1"`.
-fn is_same_value(one: &Scalar, other: &Scalar) -> bool {
-    one.text() == other.text()
-}
-
-type Sameness<T> = fn(&T, &T) -> bool;
-
-fn in_both<T: Clone>(one: &Map<Vec<T>>, other: &Map<Vec<T>>, is_same: Sameness<T>) -> Map<Vec<T>> {
-    let mut both = one.clone();
-    for (name, allowed) in other.iter() {
-        match both.0.iter_mut().find(|(known, _)| known == name) {
-            Some((_, values)) => values.retain(|value| has(allowed, value, is_same)),
-            None => both.0.push((name.clone(), allowed.clone())),
-        }
-    }
-    both
-}
-
-fn includes<T>(wide: &Map<Vec<T>>, narrow: &Map<Vec<T>>, is_same: Sameness<T>) -> bool {
-    wide.iter().all(|(name, allowed)| {
-        let values = narrow.get(name);
-        values.is_some_and(|values| values.iter().all(|value| has(allowed, value, is_same)))
-    })
-}
-
-fn has<T>(values: &[T], wanted: &T, is_same: Sameness<T>) -> bool {
-    values.iter().any(|value| is_same(value, wanted))
 }

@@ -3,7 +3,8 @@
 use smol_str::format_smolstr;
 
 use super::registry::{OpDef, Registration};
-use crate::artifact::{Kernel, Map, Name, Op, Scalar, Status};
+use crate::artifact::{Kernel, Name, Op, Scalar, Status};
+use crate::sources::constraints::Constraints;
 use crate::text::distinct;
 
 /// Reads the constraints of one op's registrations.
@@ -78,17 +79,7 @@ impl ConstraintReader<'_> {
 
     /// The nodes that both kernels match, if there are any.
     pub fn intersection(&self, a: &Kernel, b: &Kernel) -> Option<Kernel> {
-        let types = both(&a.types, &b.types);
-        let when = both(&a.when, &b.when);
-        for (name, dtypes) in types.iter() {
-            // Every kernel matches the empty list.
-            if dtypes.is_empty() && !self.op.param(name).is_some_and(|param| param.list) {
-                return None;
-            }
-        }
-        if when.iter().any(|(_, values)| values.is_empty()) {
-            return None;
-        }
+        let Constraints { types, when } = Constraints::of(a).and(b, &self.op.params)?;
         Some(Kernel {
             device: a.device.clone(),
             types,
@@ -117,16 +108,4 @@ fn breaks_lookup(kernel: Kernel, flaw: &str) -> Reach {
         note: Some(note),
         ..kernel
     })
-}
-
-/// The constraints of `a` and of `b`. Where both have one, only their common values are left.
-fn both<T: Clone + PartialEq>(a: &Map<Vec<T>>, b: &Map<Vec<T>>) -> Map<Vec<T>> {
-    let mut both = a.clone();
-    for (name, values) in b.iter() {
-        match both.0.iter_mut().find(|(known, _)| known == name) {
-            Some((_, common)) => common.retain(|value| values.contains(value)),
-            None => both.0.push((name.clone(), values.clone())),
-        }
-    }
-    both
 }
