@@ -14,7 +14,7 @@ use super::op::{Op, Param};
 use super::status::Status;
 
 /// The format version that this release writes.
-pub const SCHEMA_VERSION: semver::Version = semver::Version::new(1, 0, 0);
+pub const SCHEMA_VERSION: semver::Version = semver::Version::new(1, 1, 0);
 
 /// The kernels of one build of one version of one framework.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +64,9 @@ pub struct Source {
     /// The devices on which kernels were really tried.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probed: Vec<Name>,
+    /// The kind of processor on which they were tried, if some results depend on that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub processor: Option<Name>,
 }
 
 /// A device: one column of a table.

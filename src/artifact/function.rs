@@ -11,11 +11,20 @@ use super::name::Name;
 use super::scalar::Scalar;
 
 /// A function, as the ops that it uses.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Function {
     /// The name that users call.
     pub name: Name,
+    /// Other names, which work wherever the name does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Name>,
+    /// The address of its own documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+    /// The call that was traced, as code.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub example: Option<String>,
     /// The dtypes for which the example call traced.
     pub dtypes: Vec<Name>,
     /// The dtypes for which it did not.

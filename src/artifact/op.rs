@@ -25,6 +25,12 @@ pub struct Op {
     /// Its namespace, if not the default one. Directives then call it `namespace::name`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub namespace: Option<Name>,
+    /// Other names, which work wherever the name does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Name>,
+    /// The address of its own documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub url: Option<String>,
     /// The opsets in which this entry holds. An op has one entry for each range.
     #[serde(default, skip_serializing_if = "is_default")]
     pub opsets: Option<Opsets>,
@@ -106,6 +112,12 @@ pub struct Kernel {
     /// True if the status comes from really trying these combinations.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probed: bool,
+    /// True if trying them on another kind of processor may give another status.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_processor: bool,
+    /// The inputs whose values must be known when the op is compiled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<Name>,
     /// The inputs and outputs that stay in host memory.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub host_memory: Vec<Name>,

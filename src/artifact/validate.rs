@@ -130,6 +130,8 @@ impl<'a> Validator<'a> {
 
     fn check_op(&self, op: &Op) -> Validity {
         check_name(&op.name).in_key("name")?;
+        check_aliases(&op.aliases)?;
+        check_url(op.url.as_deref()).in_key("url")?;
         if op.opsets.is_some_and(|range| range.from > range.to) {
             return invalid("`from` is greater than `to`").in_key("opsets");
         }
@@ -230,6 +232,8 @@ impl<'a> Validator<'a> {
             let message = format!("`{name}` is the name of both an op and a function");
             return invalid(message).in_key("name");
         }
+        check_aliases(&function.aliases)?;
+        check_url(function.url.as_deref()).in_key("url")?;
         self.check_dtypes("dtypes", &function.dtypes)?;
         self.check_dtypes("untraced", &function.untraced)?;
         for (index, used) in function.uses.iter().enumerate() {
@@ -314,6 +318,24 @@ fn check_name(name: &str) -> Validity {
         invalid(format!("`{name}` starts or ends with a space"))
     } else {
         Ok(())
+    }
+}
+
+fn check_aliases(aliases: &[Name]) -> Validity {
+    for (index, alias) in aliases.iter().enumerate() {
+        check_name(alias).in_item("aliases", index)?;
+    }
+    Ok(())
+}
+
+/// An artifact does not know the book that shows it, and another scheme could run code.
+fn check_url(url: Option<&str>) -> Validity {
+    match url {
+        Some(url) if !url.starts_with("https://") && !url.starts_with("http://") => {
+            let problem = Diagnostic::error(format!("`{url}` is not a web address"));
+            Err(problem.help("start it with `https://`").into())
+        }
+        _ => Ok(()),
     }
 }
 

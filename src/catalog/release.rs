@@ -115,6 +115,13 @@ impl Release {
         self.functions.keys()
     }
 
+    /// Every alias of an op or function, with repeats.
+    pub fn all_aliases(&self) -> impl Iterator<Item = &Name> {
+        let of_ops = self.artifact.ops.iter().flat_map(|op| &op.aliases);
+        let functions = self.artifact.functions.iter();
+        of_ops.chain(functions.flat_map(|function| &function.aliases))
+    }
+
     /// The function with exactly this name.
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions
@@ -148,7 +155,7 @@ impl Release {
         }
     }
 
-    /// The ops that `typed` could mean, as a name without its namespace or with it.
+    /// What `typed` could mean: as an alias, or as a name without its namespace or with it.
     pub fn ids_also_written(&self, typed: &str) -> &[Name] {
         let names = self
             .other_names
@@ -184,7 +191,17 @@ fn newest_opsets(artifact: &Artifact) -> FxHashMap<Option<Name>, u32> {
 
 fn index_other_names(artifact: &Artifact) -> FxHashMap<String, Vec<Name>> {
     let mut names: FxHashMap<String, Vec<Name>> = FxHashMap::default();
+    for function in &artifact.functions {
+        for alias in &function.aliases {
+            let ids = names.entry(alias.to_string()).or_default();
+            ids.push(function.name.clone());
+        }
+    }
     for op in &artifact.ops {
+        for alias in &op.aliases {
+            let ids = names.entry(alias.to_string()).or_default();
+            ids.push(artifact.id_of(op));
+        }
         let Some(namespace) = artifact.namespace_of(op) else {
             continue;
         };

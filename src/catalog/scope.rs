@@ -6,7 +6,7 @@ use super::dtypes::DtypeSet;
 use super::framework::Framework;
 use super::names::find_named;
 use super::release::Release;
-use crate::artifact::{Device, Name, Op, Opsets};
+use crate::artifact::{Device, Function, Name, Op, Opsets};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::text::{distinct, listed, quoted_list};
 
@@ -60,6 +60,25 @@ impl<'a> Scope<'a> {
     pub fn ops(&self, id: &str) -> impl Iterator<Item = &'a Op> + Clone {
         self.releases()
             .filter_map(move |release| release.op(id, self.opset))
+    }
+
+    /// The function in each release that has it.
+    pub fn functions(&self, id: &str) -> impl Iterator<Item = &'a Function> {
+        self.releases()
+            .filter_map(move |release| release.function(id))
+    }
+
+    /// The other names of an op or function, in any of the releases.
+    pub fn aliases(&self, id: &str) -> Vec<&'a Name> {
+        let of_ops = self.ops(id).flat_map(|op| &op.aliases);
+        distinct(of_ops.chain(self.functions(id).flat_map(|function| &function.aliases)))
+    }
+
+    /// The address of the documentation of an op or function.
+    pub fn url(&self, id: &str) -> Option<&'a str> {
+        let of_ops = self.ops(id).map(|op| &op.url);
+        let mut urls = of_ops.chain(self.functions(id).map(|function| &function.url));
+        urls.find_map(Option::as_deref)
     }
 
     /// Whether `device` is among those asked for, or else among those shown by default.
@@ -182,6 +201,14 @@ impl<'a> Scope<'a> {
     }
 
     fn unknown_name(&self, typed: &str) -> Diagnostic {
+        let ids = self
+            .releases()
+            .flat_map(|release| release.ids_also_written(typed));
+        let ids: BTreeSet<&Name> = ids.collect();
+        if ids.len() > 1 {
+            let problem = Diagnostic::error(format!("`{typed}` stands for several ops"));
+            return problem.help(format!("did you mean {}?", quoted_list(ids, "or")));
+        }
         let name = &self.framework.name;
         let versions = distinct(self.releases().map(Release::version));
         let versions = listed(versions, "or");
@@ -215,6 +242,7 @@ impl<'a> Scope<'a> {
                 release
                     .op_ids()
                     .chain(release.function_names())
+                    .chain(release.all_aliases())
                     .map(Name::as_str),
             );
         }

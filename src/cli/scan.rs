@@ -64,7 +64,7 @@ impl ScanArgs {
             version: self.version.trim().into(),
             build: self.build.map(|label| label.trim().into()),
             scanned: true,
-            probed: Vec::new(),
+            ..Source::default()
         };
         let options = ScanOptions {
             paths: self.paths,

@@ -283,6 +283,9 @@ fn with_function() -> impl Strategy<Value = Artifact> {
                 auxiliary: false,
             });
             let function = Function {
+                aliases: Vec::new(),
+                url: None,
+                example: None,
                 name: "f".into(),
                 dtypes,
                 untraced: Vec::new(),

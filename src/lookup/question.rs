@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::combination::{Binding, Combination, Words};
 use super::definition::Subject;
-use crate::artifact::{Function, Name, Op, Scalar, dtype};
+use crate::artifact::{Function, Name, Op, Param, Scalar, dtype};
 use crate::catalog::{Dtypes, Scope};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::text::distinct;
@@ -36,7 +36,13 @@ impl Question<'_> {
             {
                 return Err(Diagnostic::error(format!("`{name}` is given twice")));
             }
-            if let Some(param) = ops.iter().find_map(|op| op.param(name)) {
+            if let Some(param) = ops.iter().find_map(|op| param_called(op, name)) {
+                if combination.dtypes_of(&param.name).is_some() {
+                    return Err(Diagnostic::error(format!(
+                        "`{}` is given twice",
+                        param.name
+                    )));
+                }
                 if !param.list && words.len() != 1 {
                     return Err(Diagnostic::error(format!(
                         "`{name}` takes one dtype, not a list"
@@ -98,6 +104,14 @@ impl Question<'_> {
             return Err(problem.help("leave it out"));
         }
         Err(problem.suggest(name, known))
+    }
+}
+
+/// Who asks by an alias cannot tell an op from a function, so `dtype` means an op's only param.
+fn param_called<'a>(op: &'a Op, typed: &str) -> Option<&'a Param> {
+    match &op.params[..] {
+        [only] if typed == Function::PARAM && op.attrs.get(typed).is_none() => Some(only),
+        _ => op.param(typed),
     }
 }
 

@@ -19,6 +19,7 @@ addEventListener("DOMContentLoaded", () => {
     const rows = [...box.querySelectorAll("tbody tr")].map((element, index) => ({
       element,
       name: element.cells[0].textContent,
+      names: [element.cells[0].textContent, ...packedRows[index][2]].map((name) => name.toLowerCase()),
       param: packedRows[index][0],
       coverage: packedRows[index][1].map((at) => coverages[at]),
       cells: [...element.cells].slice(1),
@@ -58,6 +59,9 @@ addEventListener("DOMContentLoaded", () => {
       cells.forEach((cell, column) => row.element.cells[column + 1].replaceWith(cell));
     };
 
+    // Aliases share their prefixes, which count only if a prefix is typed.
+    const searched = (name, isAlias, typed) => (isAlias && !typed.includes(".") ? name.slice(name.lastIndexOf(".") + 1) : name);
+
     const apply = () => {
       const [name, device, dtype, state] = Object.values(controls).map((control) => control.value);
       const parts = name.toLowerCase().split(/[\s*]+/);
@@ -67,7 +71,7 @@ addEventListener("DOMContentLoaded", () => {
       for (const row of rows) {
         const columns = row.coverage.filter((_, column) => !device || devices[column] === device);
         const supported = !(device || dtype || state) || ((!dtype || row.param) && columns.some((each) => hasState(each, dtype, state)));
-        const hidden = !supported || !parts.every((part) => row.name.toLowerCase().includes(part));
+        const hidden = !supported || !row.names.some((own, index) => parts.every((part) => searched(own, index, part).includes(part)));
         if (!hidden) showCells(row, dtype);
         if (row.element.hidden !== hidden) row.element.hidden = hidden;
         if (row.detail) row.detail.hidden = hidden;

@@ -158,7 +158,8 @@ fn filter_data(summaries: &[Summary], columns: &[Column], scope: &Scope) -> Valu
             .map(|coverage| coverages.insert_full(coverage).0);
         rows.push(json!([
             summary.param.unwrap_or_default(),
-            own.collect::<Vec<_>>()
+            own.collect::<Vec<_>>(),
+            scope.aliases(summary.subject.id),
         ]));
     }
     let coverages: Vec<Value> = coverages.into_iter().map(coverage_data).collect();

@@ -17,6 +17,7 @@ pub fn page<'a>(
     links: &Links,
 ) -> Document<'a> {
     let mut blocks = Vec::from_iter(signature(table, scope));
+    blocks.extend(names(table.subject.id, scope));
     blocks.extend(super::table::table(table, scope, links).blocks);
     if !table.subject.is_function && !table.axes.is_empty() {
         let rows = allowed_today(table, scope)
@@ -76,6 +77,24 @@ fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a
         joined(entry.arguments.iter().map(|name| code(name.as_str())), ", ").collect();
     let device = text(captions::column_name(&entry.column, scope));
     vec![device.into(), arguments.into(), dtypes.into()]
+}
+
+/// "Also called `tf.math.erf`. Documentation".
+fn names<'a>(id: &str, scope: &Scope<'a>) -> Option<Block<'a>> {
+    let mut line = Line::new();
+    let aliases = scope.aliases(id);
+    if !aliases.is_empty() {
+        line.push(text("Also called "));
+        line.extend(joined(
+            aliases.iter().map(|alias| code(alias.as_str())),
+            ", ",
+        ));
+        line.push(text(". "));
+    }
+    if let Some(url) = scope.url(id) {
+        line.push(Span::Link(url.to_owned(), vec![text("Documentation")]));
+    }
+    (!line.is_empty()).then_some(Block::Paragraph(line))
 }
 
 /// `Add(x: T, y: T) → z: T`.

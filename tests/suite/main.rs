@@ -2,6 +2,7 @@
 //!
 //! The tests in `wheels` need frameworks, so they run only with `--ignored`.
 
+mod aliases;
 mod architecture;
 mod artifacts;
 mod books;

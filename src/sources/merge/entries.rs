@@ -92,6 +92,8 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
                 .iter()
                 .flat_map(|entry| entry.op.unreachable.clone()),
         ),
+        aliases: distinct(entries.iter().flat_map(|entry| entry.op.aliases.clone())),
+        url: entries.iter().find_map(|entry| entry.op.url.clone()),
         kernels: Vec::new(),
         ..first.op.clone()
     };

@@ -38,6 +38,8 @@ pub fn weigh(kernels: &[&Kernel]) -> Kernel {
         status,
         probed: deciding.iter().all(|kernel| kernel.probed),
         note: (!notes.is_empty()).then(|| notes.join(" ").into()),
+        per_processor: deciding.iter().any(|kernel| kernel.per_processor),
+        constants: distinct(kernels.iter().flat_map(|kernel| kernel.constants.clone())),
         host_memory: best.host_memory.clone(),
         locations: distinct(kernels.iter().flat_map(|kernel| kernel.locations.clone())),
         ..Kernel::default()

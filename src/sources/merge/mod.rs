@@ -43,20 +43,26 @@ pub fn merge(mut files: Vec<ArtifactFile>, build: Option<Name>) -> Result<Export
 
 fn source(files: &[ArtifactFile], build: Option<Name>) -> Source {
     let sources = || files.iter().map(|file| &file.artifact.source);
-    let labels = sources().filter_map(|source| source.build.as_deref());
-    let mut builds = distinct(labels.flat_map(builds_in));
-    builds.sort_unstable();
-    let joined = (!builds.is_empty()).then(|| builds.join("+").into());
+    let builds = sources().filter_map(|source| source.build.as_deref());
+    let processors = sources().filter_map(|source| source.processor.as_deref());
     Source {
-        build: build.or(joined),
+        build: build.or(joined(builds)),
+        processor: joined(processors),
         scanned: sources().any(|source| source.scanned),
         probed: distinct(sources().flat_map(|source| source.probed.iter().cloned())),
         ..files[0].artifact.source.clone()
     }
 }
 
+/// `CPU+CUDA`, in whatever order they come.
+fn joined<'a>(labels: impl Iterator<Item = &'a str>) -> Option<Name> {
+    let mut parts = distinct(labels.flat_map(parts_of));
+    parts.sort_unstable();
+    (!parts.is_empty()).then(|| parts.join("+").into())
+}
+
 /// `CPU` and `CUDA` for the label of an earlier merge, `CPU+CUDA`. `g++` is one build.
-fn builds_in(label: &str) -> Vec<&str> {
+fn parts_of(label: &str) -> Vec<&str> {
     let parts: Vec<&str> = label.split('+').collect();
     if parts.contains(&"") {
         vec![label]
@@ -80,11 +86,14 @@ fn devices(files: &[ArtifactFile]) -> Vec<Device> {
     merged
 }
 
-/// The files agree on each function, so any one's will do.
+/// The files agree on each function's trace, but one may know more of its names.
 fn functions(files: &[ArtifactFile]) -> Vec<Function> {
-    let mut by_name: BTreeMap<&Name, &Function> = BTreeMap::new();
+    let mut by_name: BTreeMap<&Name, Function> = BTreeMap::new();
     for function in files.iter().flat_map(|file| &file.artifact.functions) {
-        by_name.entry(&function.name).or_insert(function);
+        let known = by_name.entry(&function.name).or_insert(function.clone());
+        known.aliases = distinct(known.aliases.iter().chain(&function.aliases).cloned());
+        known.url = known.url.take().or(function.url.clone());
+        known.example = known.example.take().or(function.example.clone());
     }
-    by_name.into_values().cloned().collect()
+    by_name.into_values().collect()
 }

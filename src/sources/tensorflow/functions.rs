@@ -111,6 +111,7 @@ impl TracedExample {
                 .iter()
                 .map(|failure| failure.dtype.clone())
                 .collect(),
+            ..Function::default()
         })
     }
 
