@@ -4,11 +4,11 @@ use super::input::Input;
 use super::outcome::Outcome;
 use super::{batch, output};
 use crate::artifact::{Name, Op, Status};
-use crate::catalog::{Catalog, Filter, Scope};
+use crate::catalog::{Catalog, Column, Filter, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::lookup::{Question, Words};
 use crate::matrix::{self, Reply};
-use crate::render::{self, Assets, Format};
+use crate::render::{self, Assets, Block, Format};
 use crate::text::{listed, printable};
 use crate::word::Word;
 
@@ -86,11 +86,17 @@ impl QueryArgs {
             opset: scope.opset,
         };
         let reply = matrix::reply(&scope, &data.notes, &question)?;
-        output::print(&describe(&reply))?;
-        output::remark(&format!(
-            "The answer is for {}",
-            releases_asked(&scope, device)?
-        ));
+        let columns: Vec<Column> = scope.columns_of(&scope.device(device)?.id).collect();
+        let mut lines = describe(&reply);
+        if reply.status().is_some_and(Status::is_usable) {
+            let terms = render::terms(scope.resolve(name)?, &columns, &scope);
+            lines.extend(terms.into_iter().map(|line| {
+                let document = vec![Block::Paragraph(line)].into();
+                Format::Text.write(&document, &mut Assets::default())
+            }));
+        }
+        output::print(&lines.join("\n"))?;
+        output::remark(&provenance(&reply, &columns));
         Ok(Outcome::fine_if(
             reply.status().is_some_and(Status::is_usable),
         ))
@@ -160,15 +166,23 @@ fn words(value: &str) -> Words {
     }
 }
 
-fn releases_asked(scope: &Scope, device: &str) -> Result<String> {
-    let columns = scope.columns_of(&scope.device(device)?.id);
+/// Which builds were asked, and whether the answer is more than what they register.
+fn provenance(reply: &Reply, columns: &[Column]) -> String {
     let sources: Vec<String> = columns
+        .iter()
         .map(|column| column.release.source().to_string())
         .collect();
-    Ok(sources.join("; "))
+    let evidence = match reply {
+        Reply::Valid { probed: true, .. } => ". It was seen by running",
+        _ if reply.status().is_some_and(Status::is_usable) => {
+            ". It is as registered, and was not run"
+        }
+        _ => "",
+    };
+    format!("The answer is for {}{evidence}", sources.join("; "))
 }
 
-fn describe(reply: &Reply) -> String {
+fn describe(reply: &Reply) -> Vec<String> {
     let mut lines = vec![reply.word().to_owned()];
     match reply {
         Reply::Invalid(reason) => lines.push(printable(reason).into_owned()),
@@ -176,6 +190,7 @@ fn describe(reply: &Reply) -> String {
             cell,
             host_memory,
             assumed,
+            ..
         } => {
             lines.push(Format::Text.write(&render::explain(cell), &mut Assets::default()));
             if !host_memory.is_empty() {
@@ -193,5 +208,5 @@ fn describe(reply: &Reply) -> String {
         }
     }
     lines.retain(|line| !line.is_empty());
-    lines.join("\n")
+    lines
 }

@@ -54,6 +54,11 @@ impl Answer<'_> {
         }
     }
 
+    /// Whether it rests on a run of this very combination. Of a function, only the ops are run.
+    pub fn is_probed(&self) -> bool {
+        matches!(self, Self::Op(verdict) if verdict.is_probed())
+    }
+
     /// The answer for particular dtypes, if this one comes from data that names none.
     pub fn without_claim_on_dtypes(self) -> Self {
         match self.status() {

@@ -25,6 +25,8 @@ pub struct Ruling<'a> {
     pub status: Status,
     /// Whether the status was seen by running.
     pub probed: bool,
+    /// Whether another kind of processor may give another status.
+    pub per_processor: bool,
     pub note: Option<&'a str>,
     pub host_memory: &'a [Name],
 }
@@ -106,6 +108,21 @@ impl<'a> Verdict<'a> {
             .fold(self.otherwise.status, Status::min)
     }
 
+    /// Whether these dtypes were really run, with some values of the attributes that are open.
+    pub fn is_probed(&self) -> bool {
+        self.otherwise.probed || self.cases.iter().any(|case| case.ruling.probed)
+    }
+
+    /// The ruling for `attrs`, or `None` if it depends on an attribute that they lack.
+    pub fn ruling_for(&self, attrs: &Map<Name>) -> Option<Ruling<'a>> {
+        for case in &self.cases {
+            if holds(case.when, attrs)? {
+                return Some(case.ruling);
+            }
+        }
+        Some(self.otherwise)
+    }
+
     /// What stays in host memory whichever usable kernel is taken, or `None` if there is none.
     pub fn host_memory(&self) -> Option<&'a [Name]> {
         let rulings = self
@@ -165,6 +182,7 @@ impl<'a> Ruling<'a> {
         Self {
             status,
             probed: false,
+            per_processor: false,
             note: None,
             host_memory: &[],
         }
@@ -174,6 +192,7 @@ impl<'a> Ruling<'a> {
         Self {
             status: kernel.status,
             probed: kernel.probed,
+            per_processor: kernel.per_processor,
             note: kernel
                 .note
                 .as_deref()

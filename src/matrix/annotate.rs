@@ -36,7 +36,12 @@ impl<'a> Annotator<'a> {
             answer,
             since: None,
         };
-        self.annotated(&dated, self.is_silent(&[], given), self.own_notes(given))
+        self.annotated(
+            &dated,
+            given,
+            self.is_silent(&[], given),
+            self.own_notes(given),
+        )
     }
 
     /// The cells for all the combinations of `axes`, with the other params as `given`.
@@ -48,7 +53,7 @@ impl<'a> Annotator<'a> {
     ) -> Result<Partition<Cell<'a>>, TooComplex> {
         let is_silent = self.is_silent(axes, given);
         if self.own_notes(given).next().is_none() {
-            return Ok(answers.map(|dated| self.annotated(&dated, is_silent, [])));
+            return Ok(answers.map(|dated| self.annotated(&dated, given, is_silent, [])));
         }
         // The answers' pieces come first among the rules, and exactly one of them matches.
         let space = Axis::space(axes);
@@ -69,7 +74,7 @@ impl<'a> Annotator<'a> {
             let matching = matched[1..]
                 .iter()
                 .map(|rule| notes[rule - answers.pieces.len()]);
-            self.annotated(answers.outcome_of(matched[0]), is_silent, matching)
+            self.annotated(answers.outcome_of(matched[0]), given, is_silent, matching)
         })
     }
 
@@ -117,12 +122,13 @@ impl<'a> Annotator<'a> {
     fn annotated(
         &self,
         dated: &DatedAnswer<'a>,
+        given: &Combination,
         is_silent: bool,
         notes: impl IntoIterator<Item = &'a Note>,
     ) -> Cell<'a> {
         let mut cell = match &dated.answer {
             answer if is_silent && answer.status().is_usable() => Cell::of_gap(Gap::DtypesUnstated),
-            Answer::Op(verdict) => Cell::of_verdict(verdict),
+            Answer::Op(verdict) => Cell::of_verdict(verdict, self.definition.op(), &given.attrs),
             Answer::Function(trace) => self.function_cell(trace),
             Answer::Gap(gap) => Cell::of_gap(*gap),
         };
@@ -138,7 +144,7 @@ impl<'a> Annotator<'a> {
         if let Some(status) = noted_status.filter(|&status| status != before_notes) {
             cell.status = status;
             cell.remarks
-                .retain(|remark| !matches!(remark, Remark::Condition(_)));
+                .retain(|remark| !matches!(remark, Remark::Condition(..)));
         }
         // History is about the artifacts' status, and says nothing of one that replaced it.
         cell.since = dated.since.filter(|_| cell.status == dated.answer.status());

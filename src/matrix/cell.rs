@@ -1,6 +1,6 @@
 //! One cell of a table: a status, since when it holds, and its footnotes.
 
-use crate::artifact::{Name, Status};
+use crate::artifact::{Map, Name, Op, Scalar, Status};
 use crate::catalog::Column;
 use crate::compare::Since;
 use crate::lookup::{Gap, Verdict};
@@ -22,7 +22,7 @@ pub enum Remark<'a> {
     /// Markdown from the notes file.
     Note(&'a str),
     /// The status for some values of other attributes, and for the rest.
-    Condition(Verdict<'a>),
+    Condition(Verdict<'a>, Option<Defaults<'a>>),
     /// This build lacks the op or function that another has.
     Absent,
     /// The op used to take these dtypes.
@@ -37,6 +37,14 @@ pub enum Remark<'a> {
     },
     /// The function's example did not trace with this dtype.
     Untraced,
+}
+
+/// The defaults of the attributes that a status depends on.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Defaults<'a> {
+    pub values: Vec<&'a Scalar>,
+    /// The status of a call that leaves them as they are.
+    pub status: Status,
 }
 
 /// Where a framework may place a function's op that has no kernel.
@@ -61,12 +69,14 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// The cell for what an op's kernels say.
-    pub fn of_verdict(verdict: &Verdict<'a>) -> Self {
+    /// The cell for what the kernels of `op` say about a call with the `given` attributes.
+    pub fn of_verdict(verdict: &Verdict<'a>, op: Option<&'a Op>, given: &Map<Name>) -> Self {
         let cases = verdict.telling_cases();
         let mut remarks = Vec::new();
         if !cases.is_empty() {
-            remarks.push(Remark::Condition(verdict.outline()));
+            let outline = verdict.outline();
+            let defaults = op.and_then(|op| Defaults::of(&outline, op, given));
+            remarks.push(Remark::Condition(outline, defaults));
         }
         let rulings = cases
             .iter()
@@ -114,6 +124,23 @@ impl<'a> Cell<'a> {
     /// The better status that the cell once had.
     pub fn lost(&self) -> Option<Status> {
         self.since?.lost
+    }
+}
+
+impl<'a> Defaults<'a> {
+    /// `None` if one of the attributes has no default.
+    fn of(verdict: &Verdict, op: &'a Op, given: &Map<Name>) -> Option<Self> {
+        let mut attrs = given.clone();
+        let mut values = Vec::new();
+        for name in verdict.cases.iter().flat_map(|case| case.when.keys()) {
+            if attrs.get(name).is_none() {
+                let default = op.attrs.get(name)?.as_ref()?;
+                attrs.0.push((name.clone(), default.text()));
+                values.push(default);
+            }
+        }
+        let status = verdict.ruling_for(&attrs)?.status;
+        Some(Self { values, status })
     }
 }
 

@@ -3,6 +3,7 @@
 mod annotate;
 mod cell;
 mod data;
+mod evidence;
 mod host_memory;
 pub mod notes;
 #[cfg(test)]
@@ -13,8 +14,9 @@ mod sheet;
 mod summary;
 mod table;
 
-pub use cell::{Cell, Fallback, Remark};
+pub use cell::{Cell, Defaults, Fallback, Remark};
 pub use data::SupportData;
+pub use evidence::Basis;
 pub use host_memory::{HostMemory, host_memory};
 pub use query::{Reply, reply};
 pub use section::Section;

@@ -6,7 +6,7 @@ use super::notes::note::Notes;
 use crate::artifact::{Name, Param, Status};
 use crate::catalog::{Column, Scope};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lookup::{Answer, Combination, Omitted, Question, Subject};
+use crate::lookup::{Answer, Combination, Definition, Omitted, Question, Subject};
 use crate::text::{distinct, quoted_list};
 
 /// What `query` says.
@@ -16,6 +16,8 @@ pub enum Reply<'a> {
     Invalid(String),
     Valid {
         cell: Cell<'a>,
+        /// Whether the status rests on a real run of this combination.
+        probed: bool,
         /// What stays in host memory, if the question singles out a kernel.
         host_memory: &'a [Name],
         /// The params that were not given, and whose defaults the reply rests on.
@@ -72,6 +74,7 @@ impl<'a> Reply<'a> {
                     outcome: cell,
                     assumed,
                 } => Ok(Self::Valid {
+                    probed: all_ran(&definition, &column, given, &assumed, cell.status),
                     cell,
                     host_memory: &[],
                     assumed,
@@ -91,8 +94,11 @@ impl<'a> Reply<'a> {
                 None => &[],
             },
         };
+        let probed_status = answer.is_probed().then(|| answer.status());
         let cell = annotator.cell(answer, given);
         Ok(Self::Valid {
+            // A note may have replaced what the run showed.
+            probed: probed_status == Some(cell.status),
             cell,
             host_memory,
             assumed: Vec::new(),
@@ -123,13 +129,15 @@ impl<'a> Reply<'a> {
         own == others && self.reasons() == other.reasons()
     }
 
-    fn reasons(&self) -> Vec<&Remark<'a>> {
+    fn reasons(&self) -> Vec<Remark<'a>> {
         let Self::Valid { cell, .. } = self else {
             return Vec::new();
         };
-        let reasons = cell.remarks.iter().filter(|remark| match remark {
-            Remark::Condition(_) | Remark::Ops { .. } => true,
-            _ => cell.status == Status::Conditional,
+        let reasons = cell.remarks.iter().filter_map(|remark| match remark {
+            // One build may not list the defaults.
+            Remark::Condition(verdict, _) => Some(Remark::Condition(verdict.clone(), None)),
+            Remark::Ops { .. } => Some(remark.clone()),
+            _ => (cell.status == Status::Conditional).then(|| remark.clone()),
         });
         reasons.collect()
     }
@@ -140,11 +148,13 @@ impl<'a> Reply<'a> {
             *self = other;
         } else if let Self::Valid {
             cell,
+            probed,
             host_memory,
             assumed,
         } = self
             && let Self::Valid {
                 cell: its_cell,
+                probed: its_probed,
                 host_memory: its_memory,
                 assumed: its_assumed,
             } = other
@@ -154,12 +164,32 @@ impl<'a> Reply<'a> {
             cell.remarks = distinct(cell.remarks.drain(..).chain(its_cell.remarks));
             cell.remarks
                 .retain(|remark| is_absent_from_both || *remark != Remark::Absent);
+            *probed &= its_probed;
             if *host_memory != its_memory {
                 *host_memory = &[];
             }
             *assumed = distinct(assumed.drain(..).chain(its_assumed));
         }
     }
+}
+
+/// Whether a run gave `status` for every dtype of the params that are neither given nor assumed.
+fn all_ran<'a>(
+    definition: &Definition<'a>,
+    column: &Column,
+    given: &Combination<'a>,
+    assumed: &[&'a Param],
+    status: Status,
+) -> bool {
+    let mut given = given.clone();
+    assumed.iter().for_each(|param| given.bind_default(param));
+    let mut open = definition.axes();
+    open.retain(|axis| given.dtypes_of(axis.name).is_none());
+    let Ok(answers) = definition.answers(&column.device.id, &open, &given) else {
+        return false;
+    };
+    let mut answers = answers.iter();
+    answers.all(|(_, answer)| answer.is_probed() && answer.status() == status)
 }
 
 fn depends_on(id: &str, params: &[&Param], column: &Column) -> Diagnostic {

@@ -16,6 +16,8 @@ const MAX_FIXED_PARAMS: usize = 3;
 /// One grid of a table.
 pub struct Section<'a> {
     pub columns: Vec<Column<'a>>,
+    /// Their places among the table's columns.
+    pub(super) indices: Vec<usize>,
     /// A cell for each column. Rows refer to these by their `outcome`.
     pub cells: Vec<Vec<Cell<'a>>>,
     pub rows: Vec<Piece>,
@@ -67,6 +69,7 @@ impl<'a> Section<'a> {
         let columns = indices.iter().map(|&index| all_columns[index]).collect();
         Ok(Self {
             columns,
+            indices: indices.to_vec(),
             cells,
             rows,
             rest,

@@ -2,6 +2,7 @@
 
 use super::annotate::Annotator;
 use super::cell::Cell;
+use super::evidence::Basis;
 use super::notes::note::Notes;
 use crate::catalog::{Column, DtypeSet, Scope};
 use crate::compare::History;
@@ -13,6 +14,8 @@ use crate::text::listed;
 pub struct Sheet<'a> {
     pub axes: Vec<Axis<'a>>,
     pub columns: Vec<Partition<Cell<'a>>>,
+    /// One for each column.
+    pub bases: Vec<Basis>,
 }
 
 impl<'a> Sheet<'a> {
@@ -47,14 +50,20 @@ impl<'a> Sheet<'a> {
         subject: Subject<'a>,
     ) -> Result<Self, TooComplex> {
         let mut cells = Vec::with_capacity(columns.len());
+        let mut bases = Vec::with_capacity(columns.len());
         for column in columns {
             let answers = History::new(column, subject).answers(&axes)?;
+            let today = answers
+                .iter()
+                .map(|(region, dated)| (region, &dated.answer));
+            bases.push(Basis::new(today));
             let annotator = Annotator::new(notes, *column, subject);
             cells.push(annotator.cells(answers, &axes, &Combination::default())?);
         }
         Ok(Self {
             axes,
             columns: cells,
+            bases,
         })
     }
 }

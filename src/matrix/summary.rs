@@ -15,6 +15,8 @@ pub struct Summary<'a> {
     pub param: Option<&'a str>,
     /// One for each column.
     pub coverage: Vec<Coverage>,
+    /// For each column, whether anything was really run there.
+    pub has_runs: Vec<bool>,
 }
 
 /// One cell of an overview.
@@ -59,6 +61,7 @@ impl<'a> Summary<'a> {
         Ok(Self {
             subject,
             param: main.map(|main| sheet.axes[main].name),
+            has_runs: sheet.bases.iter().map(|basis| basis.has_runs).collect(),
             coverage: sheet
                 .columns
                 .iter()

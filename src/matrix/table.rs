@@ -1,5 +1,6 @@
 //! The table of one op or function: its devices together, or one by one if that reads better.
 
+use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::section::Section;
 use super::sheet::Sheet;
@@ -16,6 +17,8 @@ const LONG: usize = 8;
 pub struct Table<'a> {
     pub subject: Subject<'a>,
     pub axes: Vec<Axis<'a>>,
+    /// One for each of the scope's columns.
+    pub bases: Vec<Basis>,
     /// The losses that no cell can show.
     pub departures: Vec<Departure<'a>>,
     /// Every column in one section, unless that would take too many rows.
@@ -40,10 +43,21 @@ impl<'a> Table<'a> {
         Ok(Self {
             subject,
             axes: sheet.axes,
+            bases: sheet.bases,
             departures: departures(scope, id).map_err(|error| error.about(id))?,
             joint,
             by_device,
         })
+    }
+
+    /// Whether anything in it was really run.
+    pub fn has_runs(&self) -> bool {
+        self.bases.iter().any(|basis| basis.has_runs)
+    }
+
+    /// What each column of one of its sections rests on.
+    pub fn bases_of(&self, section: &Section) -> impl Iterator<Item = &Basis> {
+        section.indices.iter().map(|&index| &self.bases[index])
     }
 
     /// The sections that are easiest for a person to read.

@@ -1,9 +1,12 @@
 //! The words for columns, and for where a table's data came from.
 
 use super::document::{Line, Span, text};
-use crate::artifact::{Device, Opsets};
+use crate::artifact::Opsets;
 use crate::catalog::{Column, Release, Scope};
 use crate::text::{distinct, listed};
+
+/// Ends the caption of a table in which no column was run. Otherwise each heading says its own.
+pub const NOT_RUN: &str = "; as registered, not run";
 
 /// A column's heading. It names the build where there are several.
 pub fn heading<'a>(column: &Column<'a>, scope: &Scope) -> Line<'a> {
@@ -25,7 +28,7 @@ pub fn column_name(column: &Column, scope: &Scope) -> String {
     }
 }
 
-/// "TensorFlow 2.22.1, CUDA build; probed on CPU", for each version shown.
+/// "TensorFlow 2.22.1, CUDA build", for each version shown.
 pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
     let mut line = String::new();
     for version in distinct(scope.releases().map(Release::version)) {
@@ -41,8 +44,7 @@ pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
         let dtypes = listed(scope.framework.dtypes.names(dtypes), "and");
         line.extend(["; ", &dtypes, " only"]);
     }
-    add_fact(&mut line, scope, how_scanned);
-    add_fact(&mut line, scope, how_probed);
+    add_scanned(&mut line, scope);
     line
 }
 
@@ -64,34 +66,15 @@ fn add_version(line: &mut String, scope: &Scope, version: &str) {
     }
 }
 
-/// Where the builds differ in how they were captured, each fact names its own.
-fn add_fact(line: &mut String, scope: &Scope, fact_of: fn(&Release) -> Option<String>) {
-    let facts: Vec<Option<String>> = scope.releases().map(fact_of).collect();
-    for fact in distinct(facts.iter().flatten()) {
-        line.extend(["; ", fact]);
-        let sharing = scope
-            .releases()
-            .zip(&facts)
-            .filter(|(_, own)| own.as_ref() == Some(fact));
-        let builds: Vec<&str> = sharing.map(|(release, _)| release.build()).collect();
-        if builds.len() < scope.builds.len() {
-            line.extend([" (", &builds.join(", "), ")"]);
-        }
+/// Names the builds that were scanned, unless all were.
+fn add_scanned(line: &mut String, scope: &Scope) {
+    let scanned = scope.releases().filter(|release| release.source().scanned);
+    let builds: Vec<&str> = scanned.map(Release::build).collect();
+    if builds.is_empty() {
+        return;
     }
-}
-
-fn how_scanned(release: &Release) -> Option<String> {
-    release
-        .source()
-        .scanned
-        .then(|| "scanned from source".into())
-}
-
-fn how_probed(release: &Release) -> Option<String> {
-    let ids = &release.source().probed;
-    let labels = ids
-        .iter()
-        .filter_map(|id| release.device(id))
-        .map(Device::label);
-    (!ids.is_empty()).then(|| format!("probed on {}", listed(labels, "and")))
+    line.push_str("; scanned from source");
+    if builds.len() < scope.builds.len() {
+        line.extend([" (", &builds.join(", "), ")"]);
+    }
 }

@@ -8,7 +8,7 @@ use super::document::{Block, Document, Line, Links, Span, code, joined, text};
 use super::{note, words};
 use crate::artifact::{Name, Scalar, Status};
 use crate::lookup::{Case, Verdict};
-use crate::matrix::{Cell, Fallback, Remark};
+use crate::matrix::{Cell, Defaults, Fallback, Remark};
 
 /// The remarks of one table, in order of first use.
 #[derive(Default)]
@@ -44,7 +44,11 @@ pub fn explain<'a>(cell: &Cell<'a>) -> Document<'a> {
 pub fn sentence<'a>(remark: &Remark<'a>, links: &Links) -> Line<'a> {
     let words = match remark {
         Remark::Note(markdown) => return note::spans(markdown, links.root),
-        Remark::Condition(verdict) => return conditions(verdict),
+        Remark::Condition(verdict, defaults) => {
+            let mut line = conditions(verdict);
+            line.extend(defaults.iter().flat_map(by_default));
+            return line;
+        }
         Remark::Ops {
             status,
             ids,
@@ -54,7 +58,7 @@ pub fn sentence<'a>(remark: &Remark<'a>, links: &Links) -> Line<'a> {
         Remark::Absent => "This build does not have it.",
         Remark::NoLongerAllowed => "The op’s definition no longer allows this.",
         Remark::DtypesUnstated => "This build has a kernel, but does not say for which dtypes.",
-        Remark::Untraced => "The example call does not trace with this dtype.",
+        Remark::Untraced => words::UNTRACED_MEANING,
     };
     smallvec![text(words)]
 }
@@ -63,7 +67,12 @@ pub fn sentence<'a>(remark: &Remark<'a>, links: &Links) -> Line<'a> {
 fn conditions<'a>(verdict: &Verdict<'a>) -> Line<'a> {
     let mut line = Line::new();
     for Case { when, ruling } in &verdict.cases {
-        line.push(text(words::word(ruling.status)));
+        let word = words::word(ruling.status);
+        line.push(if line.is_empty() {
+            text(word)
+        } else {
+            text(word.to_lowercase())
+        });
         for (index, (name, values)) in when.iter().enumerate() {
             let joint = if index == 0 { " if " } else { " and " };
             line.extend([text(joint), code(name.as_str()), text(" is ")]);
@@ -73,6 +82,23 @@ fn conditions<'a>(verdict: &Verdict<'a>) -> Line<'a> {
     }
     let otherwise = words::word(verdict.otherwise.status).to_lowercase();
     line.push(text(format!("otherwise {otherwise}.")));
+    line
+}
+
+/// " The default, `NHWC`, is supported."
+fn by_default<'a>(defaults: &Defaults) -> Line<'a> {
+    let (noun, verb) = match defaults.values[..] {
+        [_] => ("default", "is"),
+        _ => ("defaults", "are"),
+    };
+    let not = if defaults.status.is_usable() {
+        ""
+    } else {
+        " not"
+    };
+    let mut line: Line = smallvec![text(format!(" The {noun}, "))];
+    line.extend(joined(defaults.values.iter().copied().map(value), " and "));
+    line.push(text(format!(", {verb}{not} supported.")));
     line
 }
 

@@ -9,7 +9,7 @@ use crate::artifact::{Device, Name, Status};
 use crate::catalog::{DtypeSet, Dtypes, Scope};
 use crate::compare::{Calls, ChangedRegion, Diff};
 use crate::lookup::Axis;
-use crate::matrix::{Cell, Remark, Reply, Section, Table};
+use crate::matrix::{Basis, Cell, Remark, Reply, Section, Table};
 
 /// Gives a cell's value for one key, if it has one.
 type CellValue = fn(&Cell) -> Option<Value>;
@@ -51,6 +51,7 @@ fn section(table: &Table, section: &Section, scope: &Scope) -> Value {
         "source": captions::provenance(scope, None),
         "devices": ids(section.columns.iter().map(|column| column.device)),
         "builds": builds.collect::<Vec<_>>(),
+        "probed": table.bases_of(section).map(how_much_probed).collect::<Vec<_>>(),
         "rows": rows,
     });
     if let Some(rest) = section.rest {
@@ -67,6 +68,14 @@ fn section(table: &Table, section: &Section, scope: &Scope) -> Value {
         object["lost"] = sentences.collect();
     }
     object
+}
+
+fn how_much_probed(basis: &Basis) -> &'static str {
+    match basis {
+        _ if !basis.has_runs => "none",
+        _ if basis.has_gaps => "some",
+        _ => "all",
+    }
 }
 
 /// A list with an item for each column, under each key.
@@ -89,11 +98,17 @@ pub fn reply(reply: &Reply, line: &mut String) {
     let mut object = Map::new();
     match reply {
         // Nearly every reply is this, and a batch has hundreds of thousands.
-        Reply::Valid { cell, .. } if cell.remarks.is_empty() => {
-            return line.extend(["{\"status\": \"", cell.status.name(), "\"}"]);
+        Reply::Valid { cell, probed, .. } if cell.remarks.is_empty() => {
+            let end = if *probed {
+                "\", \"probed\": true}"
+            } else {
+                "\"}"
+            };
+            return line.extend(["{\"status\": \"", cell.status.name(), end]);
         }
-        Reply::Valid { cell, .. } => {
+        Reply::Valid { cell, probed, .. } => {
             object.insert("status".into(), reply.word().into());
+            object.extend(probed.then(|| ("probed".into(), true.into())));
             object.extend(notes(cell).map(|notes| ("notes".into(), notes)));
             object.extend(held_back_by(cell).map(|ids| ("held_back_by".into(), ids)));
         }

@@ -4,6 +4,7 @@ mod assets;
 mod captions;
 mod changes;
 mod document;
+mod evidence;
 mod footnotes;
 mod format;
 mod html;
@@ -21,7 +22,8 @@ mod words;
 
 pub use assets::Assets;
 pub use changes::{changes, changes_for_comment};
-pub use document::{Document, Links};
+pub use document::{Block, Document, Links};
+pub use evidence::terms;
 pub use footnotes::explain;
 pub use format::Format;
 pub use html::inert;

@@ -24,16 +24,29 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
     } else {
         ("Op", "op")
     };
+    let mut ops = summaries.iter().filter(|each| !each.subject.is_function);
+    let has_runs = ops.any(|summary| summary.has_runs.contains(&true));
     let mut head: Vec<Line> = vec![smallvec![text(heading)]];
     for (index, column) in columns.iter().enumerate() {
         let usable = summaries
             .iter()
             .filter(|summary| summary.coverage[index].best().is_usable());
         let mut heading = captions::heading(column, scope);
-        heading.push(Span::Detail(counted(usable.count(), noun).into()));
+        let mut count = counted(usable.clone().count(), noun);
+        // Of a function, only the ops are run.
+        let run = usable.filter(|each| each.has_runs[index] && !each.subject.is_function);
+        match run.count() {
+            _ if !has_runs => {}
+            0 => count.push_str(", registered only"),
+            run => count.push_str(&format!(", {run} run")),
+        }
+        heading.push(Span::Detail(count.into()));
         head.push(heading);
     }
-    let provenance = captions::provenance(scope, scope.opset.map(Opsets::only));
+    let mut provenance = captions::provenance(scope, scope.opset.map(Opsets::only));
+    if !has_runs {
+        provenance.push_str(captions::NOT_RUN);
+    }
     let grid = Grid {
         kind: GridKind::Overview(filter_data(summaries, &columns, scope)),
         caption: smallvec![text(format!(

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::captions;
 use super::document::{GridCell, Line, Span, code, joined, text};
 use super::footnotes::Footnotes;
-use super::words;
+use super::{evidence, words};
 use crate::artifact::Status;
 use crate::catalog::{DtypeSet, Scope};
 use crate::lookup::Piece;
@@ -48,12 +48,15 @@ impl<'t, 'a> SectionView<'t, 'a> {
             .shown
             .iter()
             .map(|&axis| smallvec![code(self.table.axes[axis].name)]);
-        let devices = self
-            .section
-            .columns
-            .iter()
-            .map(|column| captions::heading(column, self.scope));
-        params.chain(devices).collect()
+        let mut head: Vec<Line> = params.collect();
+        let bases = self.table.bases_of(self.section);
+        for (column, basis) in self.section.columns.iter().zip(bases) {
+            let mut heading = captions::heading(column, self.scope);
+            let label = evidence::label(self.table, basis);
+            heading.extend(label.map(|label| Span::Detail(label.into())));
+            head.push(heading);
+        }
+        head
     }
 
     /// The rows, whose remarks are added to `footnotes`.
@@ -146,14 +149,12 @@ impl<'t, 'a> SectionView<'t, 'a> {
     fn cell(&self, cell: &'t Cell<'a>, footnotes: &mut Footnotes<'t, 'a>) -> GridCell<'a> {
         let is_untraced = cell.remarks.contains(&Remark::Untraced);
         let (label, mut tone) = match cell.status {
-            _ if is_untraced => ("– Does not trace", Status::No),
+            _ if is_untraced => (words::UNTRACED, Status::No),
             Status::No if self.table.subject.is_function => (words::HELD_BACK, Status::Conditional),
             status => (words::label(status), status),
         };
         let mut line: Line = smallvec![text(label)];
-        if !is_untraced {
-            line.extend(cell.remarks.iter().map(|remark| footnotes.marker(remark)));
-        }
+        line.extend(cell.remarks.iter().map(|remark| footnotes.marker(remark)));
         if let Some(since) = cell.since {
             line.push(Span::Detail(format!("since {}", since.version).into()));
         }

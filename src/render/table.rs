@@ -7,7 +7,7 @@ use super::document::{Block, Document, Grid, GridKind, Line, Links, code, text};
 use super::footnotes::Footnotes;
 use super::rows::SectionView;
 use super::source_links::source_links;
-use super::words;
+use super::{evidence, words};
 use crate::artifact::{Opsets, Status};
 use crate::catalog::{Release, Scope};
 use crate::compare::{Cause, Departure};
@@ -24,6 +24,7 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
         if index == 0 {
             let provenance = captions::provenance(scope, shared_opsets(table, scope));
             caption.extend([text(" in "), text(provenance)]);
+            caption.extend((!table.has_runs()).then(|| text(captions::NOT_RUN)));
         }
         blocks.push(Block::Grid(Grid {
             kind: GridKind::Support,
@@ -37,6 +38,9 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
     blocks.extend(footnotes.block(links));
     let unexplained = cells(table).filter(|cell| !is_explained_by_footnote(table, cell));
     blocks.extend(words::legend(unexplained.map(|cell| cell.status)));
+    let terms = evidence::terms(table.subject.id, &scope.columns(), scope);
+    blocks.extend(terms.into_iter().map(Block::Aside));
+    blocks.extend(evidence::gaps(table, scope).into_iter().map(Block::Aside));
     blocks.extend(
         caveats(table, scope)
             .into_iter()

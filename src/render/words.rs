@@ -10,6 +10,13 @@ use crate::lookup::Axis;
 /// A function with an op that has no kernel. It may still run, so "No" would mislead.
 pub const HELD_BACK: &str = "⊘ Held back";
 
+/// A function whose example call cannot be traced with a dtype.
+pub const UNTRACED: &str = "– Does not trace";
+
+/// What that means, for a reader who has never heard of tracing.
+pub const UNTRACED_MEANING: &str = "The call does not trace with this dtype: it raises an error \
+    before any op runs, on every device. Most likely the function does not take the dtype.";
+
 const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
 /// A symbol and a word, so that nothing rests on colour.

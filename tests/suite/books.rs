@@ -48,7 +48,7 @@ fn both_series_build_an_accessible_table() {
             .replace('"', "");
         assert_has(
             &main,
-            "<caption><code>Add</code> in Acme 1.2.0, CUDA build</caption>",
+            "<caption><code>Add</code> in Acme 1.2.0, CUDA build; as registered, not run</caption>",
         );
         assert_has(&main, "<th scope=col>Acme NPU</th>");
         assert_has(
@@ -70,7 +70,7 @@ fn other_renderers_get_a_markdown_table() {
         str![[r#"
 > Before
 >
-> `Add` in Acme 1.2.0, CUDA build; float16 and int32 only
+> `Add` in Acme 1.2.0, CUDA build; float16 and int32 only; as registered, not run
 >
 > | `T` | GPU | CPU |
 > |---|---|---|

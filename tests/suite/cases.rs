@@ -110,10 +110,8 @@ fn a_function_names_the_ops_that_hold_it_back() {
         ask("tf.gather", "int8")["held_back_by"],
         json!(["GatherV2"])
     );
-    assert_eq!(
-        ask("tf.nn.nce_loss", "float16")["notes"],
-        json!(["The example call does not trace with this dtype."])
-    );
+    let untraced = ask("tf.nn.nce_loss", "float16")["notes"].to_string();
+    assert_has(&untraced, "raises an error before any op runs");
     assert_eq!(ask("tf.linalg.qr", "float32")["status"], "host");
     // Its shapes are int32, and stay on the host.
     assert_eq!(

@@ -15,14 +15,15 @@ fn show_works_with_nothing_set_up_and_says_which_data_it_used() {
     assert_data_eq!(
         output.ok(),
         str![[r#"
-Add in TensorFlow 2.22.1, CUDA build; int32 and string only; probed on CPU
-╭────────┬───────┬────────╮
-│ T      │ CPU   │ GPU    │
-╞════════╪═══════╪════════╡
-│ int32  │ ✓ Yes │ ◐ Host │
-├────────┼───────┼────────┤
-│ string │ ✓ Yes │ ✕ No   │
-╰────────┴───────┴────────╯
+Add in TensorFlow 2.22.1, CUDA build; int32 and string only
+╭────────┬───────┬─────────────────╮
+│ T      │ CPU   │ GPU             │
+│        │ run   │ registered only │
+╞════════╪═══════╪═════════════════╡
+│ int32  │ ✓ Yes │ ◐ Host          │
+├────────┼───────┼─────────────────┤
+│ string │ ✓ Yes │ ✕ No            │
+╰────────┴───────┴─────────────────╯
 ◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
 
 "#]]
@@ -51,9 +52,9 @@ fn a_long_table_is_split_by_device_and_its_diagonal_is_one_row() {
             .sh("show BatchMatMulV3 --format markdown")
             .ok(),
         str![[r#"
-`BatchMatMulV3` on CPU in TensorFlow 2.22.1, CUDA build; probed on CPU
+`BatchMatMulV3` on CPU in TensorFlow 2.22.1, CUDA build
 
-| `Ta` | `Tb` | `Tout` | CPU |
+| `Ta` | `Tb` | `Tout` | CPU (run) |
 |---|---|---|---|
 | bfloat16 | bfloat16, int8, uint8 | bfloat16 | ✓ Yes |
 | float32, float64, int16, int32, int64, complex64, complex128 | *same as Ta* | *same as Ta* | ✓ Yes |
@@ -64,7 +65,7 @@ Other combinations have no kernel.
 
 `BatchMatMulV3` on GPU
 
-| `Ta` | `Tb` | `Tout` | GPU |
+| `Ta` | `Tb` | `Tout` | GPU (registered only) |
 |---|---|---|---|
 | float16, bfloat16, float32, float64, complex64, complex128 | *same as Ta* | *same as Ta* | ✓ Yes |
 
@@ -72,7 +73,7 @@ Other combinations have no kernel.
 
 `BatchMatMulV3` on XLA CPU and XLA GPU
 
-| `Ta` | `Tb` | `Tout` | XLA CPU | XLA GPU |
+| `Ta` | `Tb` | `Tout` | XLA CPU (registered only) | XLA GPU (registered only) |
 |---|---|---|---|---|
 | float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int16, int32, int64, complex64, complex128 | ✓ Yes | ✓ Yes |
 
@@ -96,9 +97,9 @@ fn an_overview_counts_dtypes_and_totals_each_device() {
             .sh("show Add Qr NoOp GatherV2 devices=CPU,GPU --format markdown")
             .ok(),
         str![[r#"
-4 ops in TensorFlow 2.22.1, CUDA build; probed on CPU
+4 ops in TensorFlow 2.22.1, CUDA build
 
-| Op | CPU (4 ops) | GPU (4 ops) |
+| Op | CPU (4 ops, 3 run) | GPU (4 ops, registered only) |
 |---|---|---|
 | Add | ✓ All 12 | 11 of 12 (1 host) |
 | Qr | ✓ All 5 | 4 of 5 (4 host) |

@@ -266,10 +266,7 @@ fn an_export_in_which_nothing_ran_claims_no_probe() {
     export_with(&folder, "--only Boom").ok();
     assert!(!folder.read("a.json").contains("probed"));
     export_with(&folder, "--only Abs").ok();
-    assert_has(
-        &folder.sh("show Abs --artifact a.json").ok(),
-        "probed on CPU",
-    );
+    assert_has(&folder.sh("show Abs --artifact a.json").ok(), "│ run ");
 }
 
 #[test]

@@ -260,7 +260,7 @@ fn a_dtype_that_an_op_no_longer_takes_keeps_a_row_if_it_was_usable() {
     assert_data_eq!(
         book.sh("show A devices=CPU --format markdown").ok(),
         str![[r#"
-`A` in Acme 2
+`A` in Acme 2; as registered, not run
 
 | `T` | CPU |
 |---|---|

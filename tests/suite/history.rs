@@ -43,7 +43,7 @@ fn a_cell_says_since_when_it_holds_and_marks_a_loss() {
     assert_data_eq!(
         three_versions("<<#kernel-support Add devices=GPU>>").markdown("a.md"),
         str![[r#"
-`Add` in Acme 2.10.post1
+`Add` in Acme 2.10.post1; as registered, not run
 
 | `T` | GPU |
 |---|---|
@@ -62,7 +62,8 @@ fn a_cell_says_since_when_it_holds_and_marks_a_loss() {
 fn the_oldest_version_has_no_since() {
     let table = three_versions("<<#kernel-support Add version=2.9>>").markdown("a.md");
     assert!(
-        table.starts_with("`Add` in Acme 2.9\n") && !table.contains("since"),
+        table.starts_with("`Add` in Acme 2.9; as registered, not run\n")
+            && !table.contains("since"),
         "{table}"
     );
     assert_has(

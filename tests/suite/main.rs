@@ -10,6 +10,7 @@ mod cases;
 mod check;
 mod commands;
 mod errors;
+mod evidence;
 mod export;
 mod files;
 mod formats;

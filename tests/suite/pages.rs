@@ -122,7 +122,7 @@ fn builds_stand_side_by_side_and_one_may_lack_an_op() {
         .ok();
     assert_has(
         &table,
-        "in Acme 1, CUDA and ROCm builds\n\n| `T` | GPU (CUDA) | GPU (ROCm) |",
+        "in Acme 1, CUDA and ROCm builds; as registered, not run\n\n| `T` | GPU (CUDA) | GPU (ROCm) |",
     );
     assert_has(
         &table,
