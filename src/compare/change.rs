@@ -28,24 +28,45 @@ pub struct StatusChange {
     pub to: Status,
 }
 
+/// What must be known of the two sides to compare their answers fairly.
+#[derive(Default, PartialEq)]
+pub struct Footing {
+    /// The attributes whose values are not in question.
+    pub settled_attrs: Map<Name>,
+    /// Whether the sides are known to have been probed on different kinds of processor.
+    pub processors_differ: bool,
+}
+
 impl StatusChange {
-    /// `None` if nothing changed. `settled` has the attributes whose values are not in question.
+    /// `None` if nothing changed.
     pub fn between(
         old: &Answer,
         new: &Answer,
-        settled: &Map<Name>,
+        footing: &Footing,
         budget: &mut Budget,
     ) -> Option<Self> {
         let (from, to) = (old.status(), new.status());
         let kind = match (old, new) {
-            (Answer::Op(old), Answer::Op(new)) => between_verdicts(old, new, settled, budget),
-            (Answer::Op(old), _) => between_verdicts(old, &Verdict::plain(to), settled, budget),
-            (_, Answer::Op(new)) => between_verdicts(&Verdict::plain(from), new, settled, budget),
-            (Answer::Function(old), Answer::Function(new)) => between_traces(old, new, budget),
+            (Answer::Op(old), Answer::Op(new)) => between_verdicts(old, new, footing, budget),
+            (Answer::Op(old), _) => between_verdicts(old, &Verdict::plain(to), footing, budget),
+            (_, Answer::Op(new)) => between_verdicts(&Verdict::plain(from), new, footing, budget),
+            (Answer::Function(old), Answer::Function(new)) => {
+                between_traces(old, new, footing, budget)
+            }
             _ => between_rulings(Ruling::plain(from), Ruling::plain(to)),
         };
         kind.map(|kind| Self { kind, from, to })
     }
+}
+
+/// Two runs on different processors show nothing of the software where the processor decides.
+fn on_footing(old: Ruling, new: Ruling, footing: &Footing) -> Option<ChangeKind> {
+    let kind = between_rulings(old, new)?;
+    let were_both_run = old.probed && new.probed;
+    if footing.processors_differ && were_both_run && (old.per_processor || new.per_processor) {
+        return Some(ChangeKind::Changed);
+    }
+    Some(kind)
 }
 
 /// The rule itself.
@@ -77,34 +98,39 @@ fn is_first_refusal(earlier: Ruling, later: Ruling) -> bool {
 fn between_verdicts(
     old: &Verdict,
     new: &Verdict,
-    settled: &Map<Name>,
+    footing: &Footing,
     budget: &mut Budget,
 ) -> Option<ChangeKind> {
     if old.cases.is_empty() && new.cases.is_empty() {
-        return between_rulings(old.otherwise, new.otherwise);
+        return on_footing(old.otherwise, new.otherwise, footing);
     }
     if old == new {
         return None;
     }
     // With the budget spent, the whole comparison ends in an error whatever is said here.
-    let Ok(pairs) = old.beside(new, settled, budget) else {
+    let Ok(pairs) = old.beside(new, &footing.settled_attrs, budget) else {
         return Some(ChangeKind::Lost);
     };
     pairs
         .into_iter()
-        .filter_map(|[old, new]| between_rulings(old, new))
+        .filter_map(|[old, new]| on_footing(old, new, footing))
         .min()
 }
 
 /// A function is as good as its worst step, for every value of that step's attributes.
-fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
+fn between_traces(
+    old: &Trace,
+    new: &Trace,
+    footing: &Footing,
+    budget: &mut Budget,
+) -> Option<ChangeKind> {
     let by_status = between_rulings(Ruling::plain(old.status()), Ruling::plain(new.status()));
     if old.status() == Status::Unknown {
         return by_status;
     }
     match (
-        worst_setback(old, new, budget),
-        worst_setback(new, old, budget),
+        worst_setback(old, new, footing, budget),
+        worst_setback(new, old, footing, budget),
     ) {
         (Some(ChangeKind::Lost), _) => Some(ChangeKind::Lost),
         (_, Some(ChangeKind::Lost)) => Some(ChangeKind::Gained),
@@ -117,7 +143,12 @@ fn between_traces(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Chang
 
 /// Whether some step of `new` drags the function below what `old` could do: `Lost`, or
 /// `NewlyKnown` if only by a first refusal.
-fn worst_setback(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<ChangeKind> {
+fn worst_setback(
+    old: &Trace,
+    new: &Trace,
+    footing: &Footing,
+    budget: &mut Budget,
+) -> Option<ChangeKind> {
     if !old.status().is_usable() {
         return None;
     }
@@ -141,7 +172,7 @@ fn worst_setback(old: &Trace, new: &Trace, budget: &mut Budget) -> Option<Change
             let adds_condition = [now.status, best_before] == [Status::Conditional; 2];
             let drags_down = now.status.is_worse_than(best_before) || adds_condition;
             if drags_down && now.status.is_worse_than(then.status) {
-                setbacks.extend(between_rulings(then, now));
+                setbacks.extend(on_footing(then, now, footing));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Since when each answer holds.
 
-use super::change::{ChangeKind, StatusChange};
+use super::change::{ChangeKind, Footing, StatusChange};
 use super::pair::Pair;
-use crate::artifact::{Map, Name, Status};
+use crate::artifact::Status;
 use crate::catalog::{Column, Release};
 use crate::lookup::{
     Answer, Axis, Budget, Combination, Definition, Gap, Partition, Subject, TooComplex,
@@ -37,7 +37,7 @@ struct Predecessor<'a> {
     answers: Partition<Answer<'a>>,
     /// The oldest that is written alike.
     version: &'a str,
-    settled_attrs: Map<Name>,
+    footing: Footing,
 }
 
 impl<'a> History<'a> {
@@ -75,18 +75,16 @@ impl<'a> History<'a> {
         let mut later = self.now;
         for &old in &self.earlier {
             let version = old.release.version();
-            let settled_attrs = self.pair_with(old).settled_attrs();
+            let footing = self.pair_with(old).footing();
             // Most releases are as the next one is, and need no lookup of their own.
             let is_repeat = old.is_written_like(&later, self.device);
             match predecessors.last_mut() {
                 None if is_repeat => unchanged_since = version,
-                Some(last) if is_repeat && last.settled_attrs == settled_attrs => {
-                    last.version = version
-                }
+                Some(last) if is_repeat && last.footing == footing => last.version = version,
                 _ => predecessors.push(Predecessor {
                     answers: self.answers_then(old, axes)?,
                     version,
-                    settled_attrs,
+                    footing,
                 }),
             }
             later = old;
@@ -172,7 +170,7 @@ fn last_change<'a>(
     // Past a release that leaves it open, a gain has no date, but a loss is still a loss.
     let mut is_unbroken = true;
     for (then, predecessor) in answers[1..].iter().zip(predecessors) {
-        let change = StatusChange::between(then, now, &predecessor.settled_attrs, budget);
+        let change = StatusChange::between(then, now, &predecessor.footing, budget);
         match change.map(|change| change.kind) {
             Some(ChangeKind::Lost) => {
                 return Some(Since {

@@ -1,6 +1,6 @@
 //! The old and the new definition of an op or function, lined up for comparing.
 
-use super::change::StatusChange;
+use super::change::{Footing, StatusChange};
 use crate::artifact::{Map, Name, Op, Opsets};
 use crate::catalog::Release;
 use crate::lookup::{Answer, Axis, Combination, Definition, Partition, Subject, TooComplex};
@@ -111,9 +111,18 @@ impl<'a> Pair<'a> {
         params
     }
 
+    /// On what terms the two sides are compared.
+    pub fn footing(&self) -> Footing {
+        let [old, new] = [self.old, self.new].map(|side| &side.release.source().processor);
+        Footing {
+            settled_attrs: self.settled_attrs(),
+            processors_differ: old.is_some() && new.is_some() && old != new,
+        }
+    }
+
     /// The attributes that the op gained, at their defaults. Before it had one it behaved as the
     /// default does, so a condition on it takes nothing away.
-    pub fn settled_attrs(&self) -> Map<Name> {
+    fn settled_attrs(&self) -> Map<Name> {
         let (Some(old), Some(new)) = (self.old.op(), self.new.op()) else {
             return Map::default();
         };
@@ -146,9 +155,9 @@ impl<'a> Pair<'a> {
         if is_silent || self.replaces_a_param() {
             new = new.map(Answer::without_claim_on_dtypes);
         }
-        let settled = self.settled_attrs();
+        let footing = self.footing();
         Partition::overlay(&Axis::space(axes), &[&old, &new], |sides, budget| {
-            StatusChange::between(sides[0], sides[1], &settled, budget)
+            StatusChange::between(sides[0], sides[1], &footing, budget)
         })
     }
 }

@@ -424,3 +424,31 @@ fn release_notes_cover_a_build_that_skipped_the_version_they_start_from() {
         .collect();
     assert_eq!(json!(starts), json!([["A", "2"], ["B", "1"], ["D", "3"]]));
 }
+
+#[test]
+fn another_processor_excuses_only_what_depends_on_the_processor() {
+    let export = |processor: &str, kernel: &serde_json::Value| {
+        let mut all = artifact("1", json!([op("Pool", json!([kernel]))]));
+        all["source"]["processor"] = json!(processor);
+        all["functions"] = json!([{
+            "name": "pool", "dtypes": ["float32"], "uses": [{ "op": "Pool", "types": { "T": ["$"] } }],
+        }]);
+        all
+    };
+    let portable = json!({ "device": "CPU", "probed": true });
+    let special = json!({ "device": "CPU", "probed": true, "per_processor": true });
+    let refused = json!({ "device": "CPU", "probed": true, "status": "refused" });
+    let removed = json!({ "device": "CPU", "status": "no" });
+    for (old, new, processor, code) in [
+        (&special, &refused, "narrow", 0),
+        (&special, &refused, "wide", 1),
+        (&portable, &refused, "narrow", 1),
+        (&special, &removed, "narrow", 1),
+    ] {
+        let folder = Folder::empty()
+            .file("old.json", export("wide", old))
+            .file("new.json", export(processor, new));
+        let diff = folder.sh("diff old.json new.json");
+        assert_eq!(diff.code, code, "{old} to {new} on {processor}");
+    }
+}
