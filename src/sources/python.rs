@@ -92,6 +92,9 @@ fn unpack(script: &Script) -> io::Result<ScratchFolder> {
     let folder = ScratchFolder::new()?;
     uninterrupted(|| {
         fs::write(folder.path().join("worker.py"), include_str!("worker.py"))?;
+        for (name, source) in script.modules {
+            fs::write(folder.path().join(name), source)?;
+        }
         fs::write(folder.path().join("ask.py"), script.source)
     })?;
     Ok(folder)
@@ -149,6 +152,7 @@ mod tests {
                     *) echo '{"ok": null}';;
                 esac
             done"#,
+        modules: &[],
         packages: "acme",
         crash_help: "reinstall it",
     };

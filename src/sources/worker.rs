@@ -25,6 +25,8 @@ const POLL: Duration = Duration::from_millis(50);
 pub struct Script {
     pub framework: &'static str,
     pub source: &'static str,
+    /// The file name and the source of each module that it imports.
+    pub modules: &'static [(&'static str, &'static str)],
     /// What to `pip install`.
     pub packages: &'static str,
     /// What to try if the framework crashes.

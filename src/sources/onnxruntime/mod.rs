@@ -25,6 +25,7 @@ use crate::text::{counted, distinct};
 const SCRIPT: Script = Script {
     framework: "ONNX Runtime",
     source: include_str!("ask_onnxruntime.py"),
+    modules: &[],
     packages: "onnxruntime onnx",
     crash_help: "a GPU wheel crashes if it cannot load its providers' libraries, \
                  such as CUDA and cuDNN: put them on the library path",

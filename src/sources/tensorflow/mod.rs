@@ -30,6 +30,11 @@ use crate::diagnostic::{Diagnostic, Result};
 const SCRIPT: Script = Script {
     framework: "TensorFlow",
     source: include_str!("ask_tensorflow.py"),
+    modules: &[
+        ("tf_run.py", include_str!("tf_run.py")),
+        ("tf_trace.py", include_str!("tf_trace.py")),
+        ("tf_values.py", include_str!("tf_values.py")),
+    ],
     packages: "tensorflow",
     crash_help: "check that `import tensorflow` works there, \
                  and that any `--load` library was built for this TensorFlow",
