@@ -49,6 +49,9 @@ pub enum ExportArgs {
         /// A Python file of example calls, to trace into functions
         #[arg(long, value_name = "FILE.py")]
         functions: Option<PathBuf>,
+        /// A file of valid calls, for ops whose inputs the probes cannot guess
+        #[arg(long, value_name = "FILE.toml", conflicts_with = "no_probe")]
+        calls: Option<PathBuf>,
     },
     /// Ask ONNX Runtime
     #[command(after_help = ONNX_RUNTIME)]
@@ -82,6 +85,9 @@ pub struct ExportFlags {
     /// Only read the registry; do not try the kernels
     #[arg(long)]
     no_probe: bool,
+    /// List every op that could not be run, with the reason
+    #[arg(long)]
+    verbose: bool,
 }
 
 impl ExportArgs {
@@ -93,11 +99,13 @@ impl ExportArgs {
                 load,
                 only_loaded,
                 functions,
+                calls,
             } => {
                 let additions = tensorflow::Additions {
                     libraries: load,
                     only_loaded: *only_loaded,
                     examples: functions.as_deref(),
+                    calls: calls.as_deref(),
                 };
                 let exported = tensorflow::export(&common.options(), &additions)?;
                 save(exported, &common.output)
@@ -119,6 +127,7 @@ impl ExportFlags {
             build: self.build.clone(),
             only: self.only.clone(),
             probe: !self.no_probe,
+            verbose: self.verbose,
         }
     }
 }

@@ -22,6 +22,7 @@ pub use axis::Axis;
 pub use budget::{Budget, TooComplex};
 pub use combination::{Call, Combination, Words};
 pub use compact::compact;
+pub use conditions::holds;
 pub use definition::{Definition, Subject};
 pub use diagram::Rule;
 pub use omitted::{Omitted, settle_omitted};

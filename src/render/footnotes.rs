@@ -87,19 +87,19 @@ fn conditions<'a>(verdict: &Verdict<'a>) -> Line<'a> {
 
 /// " The default, `NHWC`, is supported."
 fn by_default<'a>(defaults: &Defaults) -> Line<'a> {
-    let (noun, verb) = match defaults.values[..] {
-        [_] => ("default", "is"),
-        _ => ("defaults", "are"),
-    };
     let not = if defaults.status.is_usable() {
         ""
     } else {
         " not"
     };
-    let mut line: Line = smallvec![text(format!(" The {noun}, "))];
-    line.extend(joined(defaults.values.iter().copied().map(value), " and "));
-    line.push(text(format!(", {verb}{not} supported.")));
-    line
+    match defaults.values[..] {
+        [only] => smallvec![
+            text(" The default, "),
+            value(only),
+            text(format!(", is{not} supported.")),
+        ],
+        _ => smallvec![text(format!(" The defaults are{not} supported."))],
+    }
 }
 
 fn value<'a>(value: &Scalar) -> Span<'a> {

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use crate::artifact::{Artifact, Kernel, Map, Name, Op, Param};
 use crate::catalog::{ArtifactFile, Release};
 use crate::diagnostic::Result;
-use crate::lookup::{Combination, audit};
+use crate::lookup::audit;
 
 /// Joins kernels that differ in one param only. Their order must not matter; the result is sorted.
 pub fn merge(mut kernels: Vec<Kernel>, params: &[Param], dtypes: &[Name]) -> Vec<Kernel> {
@@ -165,12 +165,4 @@ pub fn exactly(params: &[Param], combination: &[&Name]) -> Map<Vec<Name>> {
         .zip(combination)
         .map(|(param, &dtype)| (param.name.clone(), vec![dtype.clone()]))
         .collect()
-}
-
-/// The first kernel of `device` for these dtypes, which a probe of them would reach or, if it has a
-/// condition, might.
-pub fn deciding<'a>(op: &'a Op, device: &str, combination: &[&Name]) -> Option<&'a Kernel> {
-    Combination::of(&op.params, combination)
-        .kernels(op, device)
-        .next()
 }

@@ -7,6 +7,7 @@ mod kernels;
 mod merge;
 pub mod onnxruntime;
 mod options;
+mod probe;
 mod progress;
 mod python;
 mod signals;

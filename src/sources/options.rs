@@ -23,6 +23,8 @@ pub struct Options {
     pub only: Vec<Glob>,
     /// Whether to try the kernels.
     pub probe: bool,
+    /// Whether to list every op that could not be run.
+    pub verbose: bool,
 }
 
 impl Options {

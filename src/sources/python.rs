@@ -1,28 +1,27 @@
-//! Runs an embedded script in the user's Python, on as many workers as it takes.
+//! Runs an embedded script in the user's Python, and starts it again after a crash.
 
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::sync::Arc;
 
-use indicatif::ProgressBar;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::cleanup::{ScratchFolder, uninterrupted};
-use super::worker::{Crashed, Patience, Script, Worker};
+use super::worker::{Mishap, Patience, Script, Worker};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Each worker holds a whole framework in memory.
-const MAX_WORKERS: usize = 4;
-
 /// A script, ready to be run by one interpreter.
+#[derive(Clone)]
 pub struct Python {
     script: &'static Script,
     program: PathBuf,
     /// The arguments of the script's `start` call, which each worker gets first.
     start: serde_json::Value,
+    variables: Vec<(&'static str, &'static str)>,
     patience: Patience,
-    folder: ScratchFolder,
+    folder: Arc<ScratchFolder>,
 }
 
 impl Python {
@@ -34,9 +33,23 @@ impl Python {
             script,
             program: program.to_owned(),
             start,
+            variables: Vec::new(),
             patience: Patience::default(),
-            folder,
+            folder: Arc::new(folder),
         })
+    }
+
+    /// The same script, with other arguments for `start` and these environment variables.
+    pub fn variant(
+        &self,
+        start: serde_json::Value,
+        variables: &[(&'static str, &'static str)],
+    ) -> Self {
+        Self {
+            start,
+            variables: variables.to_vec(),
+            ..self.clone()
+        }
     }
 
     /// A new worker that has loaded the framework.
@@ -48,41 +61,48 @@ impl Python {
 
     fn spawn(&self) -> Result<Worker> {
         let file = self.folder.path().join("ask.py");
-        Worker::spawn(self.script, &self.program, &file, self.patience)
+        Worker::spawn(
+            self.script,
+            &self.program,
+            &file,
+            &self.variables,
+            self.patience,
+        )
+    }
+}
+
+/// Runs probes on one worker at a time, in a fresh process after each crash or hang.
+pub struct Runner<'p> {
+    python: &'p Python,
+    worker: Option<Worker>,
+}
+
+impl<'p> Runner<'p> {
+    /// Without a `worker`, it starts one when it first needs it.
+    pub fn new(python: &'p Python, worker: Option<Worker>) -> Self {
+        Self { python, worker }
     }
 
-    /// Runs `job` on each item, on several workers. A crash costs that item's result and no other.
-    pub fn probe_each<I: Sync, T: Send>(
-        &self,
-        first: Worker,
-        items: &[I],
-        bar: &ProgressBar,
-        job: impl Fn(&mut Worker, &I) -> Result<T, Crashed> + Sync,
-    ) -> Result<Vec<Option<T>>> {
-        let queue = ProbeQueue {
-            python: self,
-            items,
-            next: AtomicUsize::new(0),
-            job,
-            bar,
+    /// Makes a call that runs kernels. It is an error only if no worker can be started.
+    pub fn probe<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: &impl Serialize,
+    ) -> Result<Result<T, Mishap>> {
+        let mut worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => self.python.start()?,
         };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let shares = thread::scope(|scope| {
-            let mut threads = vec![scope.spawn(|| queue.work(Some(first)))];
-            for _ in 1..cores.min(MAX_WORKERS) {
-                threads.push(scope.spawn(|| queue.work(None)));
+        let reply = worker.probe(name, arguments);
+        let is_usable = match reply {
+            Err(Mishap::Hung) => false,
+            Err(Mishap::Crashed) => {
+                worker.is_alive() && worker.call::<()>("start", &self.python.start).is_ok()
             }
-            threads
-                .into_iter()
-                .map(|thread| thread.join().expect("jobs do not panic"))
-                .collect::<Result<Vec<_>>>()
-        })?;
-
-        let mut results: Vec<Option<T>> = items.iter().map(|_| None).collect();
-        for (index, result) in shares.into_iter().flatten() {
-            results[index] = Some(result);
-        }
-        Ok(results)
+            _ => true,
+        };
+        self.worker = is_usable.then_some(worker);
+        Ok(reply)
     }
 }
 
@@ -98,37 +118,6 @@ fn unpack(script: &Script) -> io::Result<ScratchFolder> {
         fs::write(folder.path().join("ask.py"), script.source)
     })?;
     Ok(folder)
-}
-
-/// Items that several threads take one at a time.
-struct ProbeQueue<'a, I, Job> {
-    python: &'a Python,
-    items: &'a [I],
-    next: AtomicUsize,
-    job: Job,
-    bar: &'a ProgressBar,
-}
-
-impl<I, T, Job: Fn(&mut Worker, &I) -> Result<T, Crashed>> ProbeQueue<'_, I, Job> {
-    /// Takes items until none is left, with a new worker after each crash. Results come by index.
-    fn work(&self, mut idle: Option<Worker>) -> Result<Vec<(usize, T)>> {
-        let mut results = Vec::new();
-        loop {
-            let index = self.next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = self.items.get(index) else {
-                return Ok(results);
-            };
-            let mut worker = match idle.take() {
-                Some(worker) => worker,
-                None => self.python.start()?,
-            };
-            if let Ok(result) = (self.job)(&mut worker, item) {
-                results.push((index, result));
-                idle = Some(worker);
-            }
-            self.bar.inc(1);
-        }
-    }
 }
 
 #[cfg(all(test, unix))]
@@ -165,13 +154,15 @@ mod tests {
     fn a_probe_that_hangs_or_crashes_costs_only_its_own_result() {
         let mut python = python();
         python.patience.probe = Duration::from_secs(1);
+        let mut runner = Runner::new(&python, None);
         let calls = ["run", "hang", "run", "crash", "raise", "run"];
-        let first = python.start().unwrap();
-        let results = python.probe_each(first, &calls, &ProgressBar::hidden(), |worker, name| {
-            worker.probe::<()>(name, &json!({})).map(|()| *name)
+        let results = calls.map(|name| match runner.probe::<()>(name, &json!({})).unwrap() {
+            Ok(()) => "run",
+            Err(Mishap::Hung) => "hang",
+            Err(Mishap::Crashed) => "crash",
+            Err(Mishap::Raised(_)) => "raise",
         });
-        let ran = Some("run");
-        assert_eq!(results.unwrap(), [ran, None, ran, None, None, ran]);
+        assert_eq!(results, calls);
     }
 
     #[test]

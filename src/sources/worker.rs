@@ -1,5 +1,6 @@
 //! One Python process, which answers requests as `worker.py` says and may crash or hang.
 
+use std::fmt::Display;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -38,7 +39,7 @@ pub struct Script {
 pub struct Patience {
     /// For loading a framework, listing its registry or tracing functions.
     pub call: Duration,
-    /// For one attempt at a kernel.
+    /// For one batch of attempts at a kernel.
     pub probe: Duration,
 }
 
@@ -46,7 +47,7 @@ impl Default for Patience {
     fn default() -> Self {
         Self {
             call: Duration::from_secs(15 * 60),
-            probe: Duration::from_secs(20),
+            probe: Duration::from_secs(60),
         }
     }
 }
@@ -64,8 +65,13 @@ pub struct Worker {
     log: NamedTempFile,
 }
 
-/// The process died or hung while trying kernels.
-pub struct Crashed;
+/// Why a call that runs kernels gave no answer.
+pub enum Mishap {
+    Crashed,
+    Hung,
+    /// The script itself raised this exception.
+    Raised(String),
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,6 +81,8 @@ enum WorkerReply<T> {
     Error(String),
     /// The script cannot start, because this module is not installed.
     MissingModule(String),
+    /// The process ended in this way, and a fresh one waits for `start`.
+    Ended(String),
 }
 
 /// Why no reply came.
@@ -89,6 +97,7 @@ impl Worker {
         script: &'static Script,
         program: &Path,
         file: &Path,
+        variables: &[(&str, &str)],
         patience: Patience,
     ) -> Result<Self> {
         let folder = file.parent().unwrap_or(file);
@@ -97,7 +106,10 @@ impl Worker {
             .map_err(|error| Diagnostic::io("write to", folder, &error))?;
 
         let mut command = Command::new(program);
-        command.arg(file).stderr(stderr);
+        command
+            .arg(file)
+            .envs(variables.iter().copied())
+            .stderr(stderr);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let (mut child, group) = ProcessGroup::spawn(&mut command).map_err(|error| {
             let packages = script.packages;
@@ -131,6 +143,7 @@ impl Worker {
         match serde_json::from_slice(&line) {
             Ok(WorkerReply::Ok(value)) => Ok(value),
             Ok(WorkerReply::Error(exception)) => Err(self.exception_error(&exception)),
+            Ok(WorkerReply::Ended(how)) => Err(self.crash_error(how)),
             Ok(WorkerReply::MissingModule(module)) => Err(self.missing_module_error(&module)),
             Err(error) => Err(Diagnostic::error(format!(
                 "{} gave an answer of an unknown form: {error}",
@@ -144,14 +157,25 @@ impl Worker {
         &mut self,
         name: &str,
         arguments: &impl Serialize,
-    ) -> Result<T, Crashed> {
-        let Ok(line) = self.exchange(name, arguments, self.patience.probe) else {
-            return Err(Crashed);
+    ) -> Result<T, Mishap> {
+        let line = match self.exchange(name, arguments, self.patience.probe) {
+            Ok(line) => line,
+            Err(Silence::Ended(_)) => return Err(Mishap::Crashed),
+            Err(Silence::Hung) => return Err(Mishap::Hung),
         };
         match serde_json::from_slice(&line) {
             Ok(WorkerReply::Ok(value)) => Ok(value),
-            _ => Err(Crashed),
+            Ok(WorkerReply::Ended(_)) => Err(Mishap::Crashed),
+            Ok(WorkerReply::Error(text) | WorkerReply::MissingModule(text)) => {
+                Err(Mishap::Raised(text))
+            }
+            Err(error) => Err(Mishap::Raised(error.to_string())),
         }
+    }
+
+    /// Whether the process that was spawned still runs. On Linux it outlives a crash.
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 
     fn exchange(
@@ -212,7 +236,7 @@ impl Worker {
         self.with_last_output(Diagnostic::error(message).help(self.script.crash_help))
     }
 
-    fn crash_error(&self, status: ExitStatus) -> Diagnostic {
+    fn crash_error(&self, status: impl Display) -> Diagnostic {
         let program = self.program.display();
         let framework = self.script.framework;
         let message = format!("`{program}` crashed while asking {framework} ({status})");

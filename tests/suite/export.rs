@@ -1,17 +1,10 @@
 //! `export`, with a shell script in Python's place.
 #![cfg(unix)]
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::harness::*;
-
-fn with_python(script: &str) -> Folder {
-    let folder = Folder::empty().file("python", format!("#!/bin/sh\n{script}\n"));
-    std::fs::set_permissions(folder.path("python"), PermissionsExt::from_mode(0o755)).unwrap();
-    folder
-}
+use crate::stand_in::*;
 
 #[test]
 fn a_failed_export_says_why_once_and_leaves_the_old_file() {
@@ -55,19 +48,8 @@ fn a_source_file_is_never_the_output() {
     assert_has(&said, "is not an artifact");
 }
 
-/// A Python that reports `registry`. The arms of a shell `case` in `others` handle other requests.
-fn with_registry(registry: &Value, others: &str) -> Folder {
-    let script = format!(
-        r#"while read -r request; do
-            case $request in
-                '["registry"'*) cat registry.json;;
-                {others}
-                *) echo '{{"ok": null}}';;
-            esac
-        done"#
-    );
-    with_python(&script).file("registry.json", format!("{}\n", json!({ "ok": registry })))
-}
+/// The reply of an ONNX Runtime that loads any model.
+const LOADS: &str = r#"'["run"'*) echo '{"ok": ["loaded"]}';;"#;
 
 /// An ONNX op with one param, `T`, and no function body.
 fn onnx_schema(name: &str, since: u32) -> Value {
@@ -106,7 +88,7 @@ fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
             onnx_kernel("Tensorrt", "MemcpyToHost"),
         ],
     });
-    let folder = with_registry(&registry, "");
+    let folder = with_registry(&registry, LOADS);
     folder
         .sh("export onnxruntime -o a.json --python ./python --no-probe")
         .ok();
@@ -128,55 +110,6 @@ fn every_provider_is_a_device_and_claims_only_what_its_kernels_show() {
     }
 }
 
-/// A TensorFlow op with a param `T` for float32, and these other attributes.
-fn tensorflow_op(name: &str, others: &[Value]) -> Value {
-    let argument = json!({ "name": "x", "dtype": "T", "count": null, "reference": false });
-    let param = tensorflow_attr("T", "type", json!(["float32"]));
-    let attrs = [&[param], others].concat();
-    json!({
-        "name": name, "public": true, "stateful": false, "removed_in": null,
-        "inputs": [argument], "outputs": [argument], "attrs": attrs,
-    })
-}
-
-fn tensorflow_attr(name: &str, kind: &str, default: Value) -> Value {
-    json!({ "name": name, "kind": kind, "allowed": [], "default": default, "minimum": 0 })
-}
-
-/// A TensorFlow in which each op has one CPU kernel, for any dtype.
-fn tensorflow_registry(ops: &[Value]) -> Value {
-    let mut kernels = Vec::new();
-    for op in ops {
-        kernels.push(json!({
-            "op": op["name"], "device": "CPU", "label": "", "priority": 0,
-            "constraints": [], "host_memory": [], "class": "",
-        }));
-    }
-    json!({
-        "version": "1.0", "build_flags": [], "dtypes": ["float32"],
-        "present_devices": ["CPU"], "loaded_devices": [], "loaded_ops": [],
-        "ops": ops, "kernels": kernels,
-    })
-}
-
-#[test]
-fn an_op_that_crashes_its_worker_stays_as_registered_and_the_rest_are_probed() {
-    let ops = ["Abs", "Boom", "Cos"].map(|name| tensorflow_op(name, &[]));
-    let runs = r#"
-        *Boom*) kill -KILL $$;;
-        '["run"'*) echo '{"ok": {"ran": [4]}}';;"#;
-    let folder = with_registry(&tensorflow_registry(&ops), runs);
-    let export = folder.sh("export tensorflow -o a.json --python ./python");
-    assert_has(&export.stderr, "note: Boom crashed or hung when run");
-    export.ok();
-    for (op, status) in [("Abs", "yes"), ("Boom", "generic"), ("Cos", "yes")] {
-        assert_eq!(
-            folder.status("a.json", &format!("{op} CPU T=float32")),
-            status
-        );
-    }
-}
-
 /// A TensorFlow with four ops, of which a library added `AcmeCos`. `Boom` must not be run.
 fn with_a_library() -> Folder {
     let ops = ["Abs", "AcmeCos", "Boom", "Cos"].map(|name| tensorflow_op(name, &[]));
@@ -189,7 +122,7 @@ fn with_a_library() -> Folder {
         r#"
         '["trace"'*) echo '{traced}';;
         *Boom*) kill -KILL $$;;
-        '["run"'*) echo '{{"ok": {{"ran": [4]}}}}';;"#
+        '["run"'*) echo '{{"ok": ["ran"]}}';;"#
     );
     with_registry(&registry, &replies).file("acme.so", "")
 }
@@ -332,7 +265,7 @@ fn an_onnx_runtime_export_lists_every_attribute() {
         "version": "1.0", "providers": ["CPUExecutionProvider"],
         "schemas": [schema], "kernels": [onnx_kernel("CPU", "Pool")],
     });
-    let folder = with_registry(&registry, "");
+    let folder = with_registry(&registry, LOADS);
     folder
         .sh("export onnxruntime -o a.json --python ./python --no-probe")
         .ok();

@@ -9,13 +9,9 @@ require("onnxruntime", "onnx")
 
 import onnx
 import onnxruntime
-from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state as state
-
-# The oldest with every kind of type, since `onnx` may be newer than the runtime.
-IR_VERSION = 8
-
-options = onnxruntime.SessionOptions()
+from ort_cases import attr_value, cases
+from ort_run import options, run
 
 
 def start() -> None:
@@ -75,7 +71,14 @@ def describe_schema(schema: Any) -> Json:
 
 
 def describe_attr(attr: Any) -> Json:
-    return {"kind": attr.type.name, "required": attr.required}
+    default = onnx.AttributeProto.FromString(attr._default_value)
+    is_scalar = default.type in (onnx.AttributeProto.INT, onnx.AttributeProto.STRING)
+    return {
+        "kind": attr.type.name,
+        "required": attr.required,
+        "default": attr_value(default) if is_scalar else None,
+        "doc": attr.description,
+    }
 
 
 def describe_argument(argument: Any) -> Json:
@@ -83,73 +86,8 @@ def describe_argument(argument: Any) -> Json:
         "name": argument.name,
         "type": argument.typeStr,
         "optional": argument.option.name == "Optional",
+        "variadic": argument.option.name == "Variadic",
     }
 
 
-def load(
-    domain: str, op: str, opsets: dict[str, int], inputs: list[str], outputs: list[str], attrs: Json
-) -> str | None:
-    """Loads a model of one node on the CPU, and returns the error, if any."""
-    try:
-        node = helper.make_node(op, names("x", inputs), names("y", outputs), domain=domain)
-        for name, value in attrs.items():
-            node.attribute.append(helper.make_attribute(name, attribute(value)))
-        graph = helper.make_graph(
-            [node], "probe", value_infos("x", inputs), value_infos("y", outputs)
-        )
-        imports = [helper.make_opsetid(name, opset) for name, opset in opsets.items()]
-        model = helper.make_model(graph, opset_imports=imports, ir_version=IR_VERSION)
-        onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0
-        )
-    except Exception as error:  # noqa: BLE001 - the runtime's errors have no common base
-        return str(error)
-    return None
-
-
-def names(prefix: str, types: list[str]) -> list[str]:
-    """A name for each argument. An empty type gets an empty name, which skips the argument."""
-    return [f"{prefix}{index}" if spelling else "" for index, spelling in enumerate(types)]
-
-
-def value_infos(prefix: str, types: list[str]) -> list[Any]:
-    return [
-        helper.make_value_info(name, parse_type(spelling))
-        for name, spelling in zip(names(prefix, types), types, strict=True)
-        if name
-    ]
-
-
-def attribute(value: Any) -> Any:
-    """An attribute's value, including the two kinds that JSON cannot hold."""
-    match value:
-        case {"element_type": name}:
-            return element_type(name)
-        case {"tensor_of": name}:
-            values: list[Any] = [b"1" if name == "string" else 1]
-            return helper.make_tensor("value", element_type(name), [1], values)
-    return value
-
-
-def element_type(name: str) -> int:
-    return int(onnx.TensorProto.DataType.Value(name.upper()))
-
-
-@functools.cache
-def parse_type(spelling: str) -> Any:
-    """The TypeProto for a type such as `tensor(float)`. It has no shape that could be wrong."""
-    kind, _, inner = spelling.removesuffix(")").partition("(")
-    match kind:
-        case "seq":
-            return helper.make_sequence_type_proto(parse_type(inner))
-        case "optional":
-            return helper.make_optional_type_proto(parse_type(inner))
-        case "sparse_tensor":
-            return helper.make_sparse_tensor_type_proto(element_type(inner), None)
-        case "map":
-            key, _, value = inner.partition(",")
-            return helper.make_map_type_proto(element_type(key), parse_type(value.strip()))
-    return helper.make_tensor_type_proto(element_type(inner or kind), None)
-
-
-serve(start, registry, load)
+serve(start, registry, cases, run)

@@ -47,19 +47,30 @@ fn definition(schema: &Schema, opsets: Opsets) -> Op {
     Op {
         name: schema.name.clone(),
         namespace: Some(schema.domain.clone()).filter(|domain| !domain.is_empty()),
+        url: documentation(schema),
         opsets: Some(opsets),
         // These domains hold the forms that the optimizer rewrites ops into.
         internal: schema.domain.contains(".internal.") || schema.domain.ends_with(".nchwc"),
         params: params(schema),
         attrs: schema
             .attrs
-            .keys()
-            .map(|name| (name.clone(), None))
+            .iter()
+            .map(|(name, attr)| (name.clone(), attr.default.clone()))
             .collect(),
         inputs: arguments(&schema.inputs),
         outputs: arguments(&schema.outputs),
         ..Op::default()
     }
+}
+
+/// ONNX's page for an op that the `onnx` package knows. It has all of the op's versions.
+fn documentation(schema: &Schema) -> Option<String> {
+    let domain = schema.domain.replace('.', "");
+    let url = format!(
+        "https://onnx.ai/onnx/operators/onnx_{domain}_{}.html",
+        schema.name
+    );
+    schema.has_body.is_some().then_some(url)
 }
 
 /// The type params that some argument has.

@@ -1,5 +1,7 @@
 //! ONNX Runtime: an entry for each op and range of opsets, a device for each execution provider.
 
+mod calls;
+mod cases;
 mod entry;
 mod model;
 mod probe;
@@ -10,6 +12,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use self::entry::SchemaEntry;
+use self::probe::OnnxProber;
 use self::registry::{Registry, Schema, device_id, sorted_dtypes};
 use super::exported::Exported;
 use super::kernels;
@@ -25,7 +28,10 @@ use crate::text::{counted, distinct};
 const SCRIPT: Script = Script {
     framework: "ONNX Runtime",
     source: include_str!("ask_onnxruntime.py"),
-    modules: &[],
+    modules: &[
+        ("ort_cases.py", include_str!("ort_cases.py")),
+        ("ort_run.py", include_str!("ort_run.py")),
+    ],
     packages: "onnxruntime onnx",
     crash_help: "a GPU wheel crashes if it cannot load its providers' libraries, \
                  such as CUDA and cuDNN: put them on the library path",
@@ -54,11 +60,15 @@ pub fn export(options: &Options) -> Result<Exported> {
     let mut remarks = Vec::new();
     if options.probe {
         let default_opset = newest.get("").copied().unwrap_or(1);
-        let crashes = probe::probe(&python, worker, &mut artifact, &entries, default_opset)?;
-        remarks.extend(crashes);
+        let prober = OnnxProber {
+            python: &python,
+            default_opset,
+            is_verbose: options.verbose,
+        };
+        remarks = prober.probe(worker, &mut artifact, &entries)?;
     } else {
         for entry in &entries {
-            let op = probe::with_evidence(entry, entry.opsets, &[], &artifact.dtypes);
+            let op = probe::unprobed(entry);
             artifact.ops.push(op);
         }
     }
@@ -134,6 +144,8 @@ fn device(provider: &Name, registry: &Registry) -> Device {
         complete: kernels
             .iter()
             .any(|kernel| !kernel.op.starts_with("Memcpy")),
+        // The runtime places there any node that another provider does not take.
+        fallback: (device_id(provider) != "CPU").then(|| "CPU".into()),
         ..Device::new(device_id(provider))
     }
 }

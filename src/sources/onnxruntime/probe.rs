@@ -1,21 +1,35 @@
-//! Loads single-node models on the CPU. Only that tells whether an op without a kernel still runs.
+//! Runs single-node models on the CPU. Only that tells whether an op without a kernel still runs.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
+use serde_json::{Value, json};
+
+use super::calls::CallChooser;
+use super::cases::TestCase;
 use super::entry::SchemaEntry;
-use super::model::Model;
+use super::model::{Imports, Model};
+use super::registry::Schema;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Param, Status};
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::sources::kernels::{combinations, deciding, exactly, merge, probed_devices};
-use crate::sources::progress;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sources::kernels::{combinations, probed_devices};
+use crate::sources::probe::{self, Experiment, Findings, Observation, Workforce};
+use crate::sources::progress::step;
 use crate::sources::python::Python;
-use crate::sources::worker::{Crashed, Worker};
-use crate::text::{counted, distinct, listed};
+use crate::sources::worker::Worker;
+use crate::text::{counted, distinct};
 
-const DEVICE: &str = "CPU";
+static DEVICE: Name = Name::new_static("CPU");
 const FIRST_SUPPORTED_OPSET: u32 = 7;
 /// An op with more combinations than this is tried on a sample.
 const MAX_COMBINATIONS: usize = 1000;
+
+/// What the probes of one export work with.
+pub struct OnnxProber<'a> {
+    pub python: &'a Python,
+    /// The opset of the default domain in a model of another domain's op.
+    pub default_opset: u32,
+    pub is_verbose: bool,
+}
 
 /// One entry to try, for opsets in which it must behave alike.
 struct SchemaProbe<'a> {
@@ -23,25 +37,13 @@ struct SchemaProbe<'a> {
     opsets: Opsets,
 }
 
-/// What came of loading the model for one combination.
-struct LoadResult<'a> {
-    dtypes: Vec<&'a Name>,
-    error: Option<String>,
-}
-
 /// A wheel may hold the definitions of an opset that it does not accept yet.
 pub fn newest_loadable_opset(worker: &mut Worker, newest_defined: u32) -> Result<u32> {
+    let identity = Schema::identity();
     for opset in (1..=newest_defined).rev() {
-        let model = Model {
-            domain: "",
-            op: "Identity",
-            opsets: [("", opset)].into(),
-            inputs: vec!["tensor(float)"],
-            outputs: vec!["tensor(float)"],
-            attrs: BTreeMap::new(),
-        };
-        let error: Option<String> = worker.call("load", &model)?;
-        if error.is_none() {
+        let model = Model::shapeless(&identity, &[("", opset)].into());
+        let request = json!({ "call": model, "device": DEVICE, "combinations": [{}] });
+        if worker.call::<Value>("run", &request)? == json!(["loaded"]) {
             return Ok(opset);
         }
     }
@@ -49,42 +51,67 @@ pub fn newest_loadable_opset(worker: &mut Worker, newest_defined: u32) -> Result
         .help("check that `onnx` and `onnxruntime` are installed in working order"))
 }
 
-/// Fills `artifact.ops` with the entries and what loading them showed. Returns a remark on crashes.
-pub fn probe(
-    python: &Python,
-    worker: Worker,
-    artifact: &mut Artifact,
-    entries: &[SchemaEntry],
-    default_opset: u32,
-) -> Result<Option<Diagnostic>> {
-    let probes: Vec<SchemaProbe> = entries.iter().flat_map(probes_of).collect();
-    let what = format!("{} on {DEVICE}", counted(entries.len(), "schema"));
-    let bar = progress::bar("Probing", &what, probes.len());
-    let results = python.probe_each(worker, &probes, &bar, |worker, probe| {
-        probe.run(worker, default_opset)
-    })?;
-    drop(bar);
-    print_summary(&results);
-
-    let mut crashed = Vec::new();
-    for (probe, seen) in probes.iter().zip(results) {
-        if seen.is_none() {
-            crashed.push(&probe.entry.op.name);
+impl OnnxProber<'_> {
+    /// Fills `artifact.ops` with the entries and what running them showed. Returns remarks on what
+    /// did not run.
+    pub fn probe(
+        &self,
+        mut worker: Worker,
+        artifact: &mut Artifact,
+        entries: &[SchemaEntry],
+    ) -> Result<Vec<Diagnostic>> {
+        let cases: Vec<TestCase> = worker.call("cases", &json!({}))?;
+        step(
+            "Read",
+            &format!("{} of ONNX", counted(cases.len(), "test case")),
+        );
+        let mut cases_by_op: HashMap<&Name, Vec<&TestCase>> = HashMap::new();
+        for case in &cases {
+            cases_by_op.entry(&case.op).or_default().push(case);
         }
-        probe.record(&seen.unwrap_or_default(), artifact);
+        let probes: Vec<SchemaProbe> = entries.iter().flat_map(probes_of).collect();
+        let mut experiments = Vec::new();
+        for probe in &probes {
+            let cases = cases_by_op.get(&probe.entry.op.name);
+            experiments.push(self.experiment(probe, cases.map_or(&[], Vec::as_slice)));
+        }
+
+        let bar = probe::progress_bar(artifact, &experiments);
+        let workforce = Workforce {
+            python: self.python,
+            running: Some(worker),
+            careful: None,
+        };
+        let all = probe::run_all(workforce, &experiments, &bar)?;
+        drop(bar);
+        let remarks = probe::report(artifact, &experiments, &all, Vec::new(), self.is_verbose);
+
+        for ((probe, experiment), findings) in probes.iter().zip(&experiments).zip(&all) {
+            let op = probe.with_evidence(experiment, findings, &artifact.dtypes);
+            probe.record(op, artifact);
+        }
+        artifact.source.probed = probed_devices(artifact);
+        Ok(remarks)
     }
-    artifact.source.probed = probed_devices(artifact);
-    if crashed.is_empty() {
-        return Ok(None);
+
+    fn experiment<'e>(&self, probe: &SchemaProbe<'e>, cases: &[&TestCase]) -> Experiment<'e> {
+        let SchemaEntry { schema, op, .. } = probe.entry;
+        let mut opsets = Imports::from([("", self.default_opset)]);
+        opsets.insert(&schema.domain, probe.opsets.to);
+        Experiment {
+            op,
+            device: &DEVICE,
+            combinations: combinations_to_try(op),
+            calls: CallChooser::new(schema, opsets, cases).calls(),
+        }
     }
-    let ops = listed(distinct(crashed), "and");
-    let remark = format!("{ops} crashed or hung when loaded, and stay as registered");
-    Ok(Some(Diagnostic::new(Severity::Note, remark)))
 }
 
 fn probes_of<'a>(entry: &'a SchemaEntry) -> Vec<SchemaProbe<'a>> {
     let opsets = entry.opsets;
-    if entry.schema.has_body == Some(false) && opsets.from >= FIRST_SUPPORTED_OPSET {
+    let is_steady = entry.schema.has_body == Some(false) && opsets.from >= FIRST_SUPPORTED_OPSET;
+    // The body of another domain's op is always taken at the newest default opset.
+    if is_steady || !entry.schema.domain.is_empty() {
         return vec![SchemaProbe { entry, opsets }];
     }
     // A body is made of other ops, whose kernels change from one opset to the next.
@@ -95,66 +122,57 @@ fn probes_of<'a>(entry: &'a SchemaEntry) -> Vec<SchemaProbe<'a>> {
         .collect()
 }
 
-fn print_summary(results: &[Option<Vec<Kernel>>]) {
-    let seen: Vec<&Kernel> = results.iter().flatten().flatten().collect();
-    let models = counted(seen.len(), "model");
-    let indirect = seen
-        .iter()
-        .filter(|kernel| kernel.status == Status::Indirect);
-    let indirect = indirect.count();
-    progress::step(
-        "Probed",
-        &format!("{models}: {indirect} run without a kernel of their own"),
-    );
+/// The entry's op, in which a missing CPU kernel reads `unknown`.
+pub fn unprobed(entry: &SchemaEntry) -> Op {
+    ending_in(entry, on_cpu(Status::Unknown))
 }
 
-/// The entry's op, in which a missing CPU kernel reads `unknown` unless a model showed otherwise.
-pub fn with_evidence(entry: &SchemaEntry, opsets: Opsets, seen: &[Kernel], dtypes: &[Name]) -> Op {
+/// The entry's op, with one more kernel after those that are registered for the CPU.
+fn ending_in(entry: &SchemaEntry, last: Kernel) -> Op {
     let mut op = entry.op.clone();
-    op.opsets = Some(opsets);
-    let counts = op.params.iter().map(|param| allowed(param).len());
-    let combination_count = counts.fold(1, usize::saturating_mul);
-
-    let mut seen = seen.to_vec();
-    if seen.len() == combination_count {
-        seen.retain(|kernel| kernel.status != Status::No);
-    } else {
-        let unknown = Kernel {
-            device: DEVICE.into(),
-            status: Status::Unknown,
-            ..Kernel::default()
-        };
-        let own = op
-            .kernels
-            .iter()
-            .take_while(|kernel| kernel.device == DEVICE);
-        op.kernels.insert(own.count(), unknown);
-    }
-    op.kernels.splice(0..0, merge(seen, &op.params, dtypes));
+    op.kernels.insert(op.kernels_on(&DEVICE).count(), last);
     op
 }
 
-impl SchemaProbe<'_> {
-    /// A kernel for each combination about which its model says something.
-    fn run(&self, worker: &mut Worker, default_opset: u32) -> Result<Vec<Kernel>, Crashed> {
-        let SchemaEntry { schema, op, .. } = self.entry;
-        let mut opsets = BTreeMap::from([("", default_opset)]);
-        opsets.insert(&schema.domain, self.opsets.to);
+fn on_cpu(status: Status) -> Kernel {
+    Kernel {
+        device: DEVICE.clone(),
+        status,
+        ..Kernel::default()
+    }
+}
 
-        let mut results = Vec::new();
-        for dtypes in combinations_to_try(op) {
-            let Some(model) = Model::new(schema, opsets.clone(), &op.params, &dtypes) else {
-                return Ok(Vec::new());
+impl SchemaProbe<'_> {
+    /// The op for these opsets, with what was seen in front of what is registered.
+    fn with_evidence(&self, experiment: &Experiment, findings: &Findings, dtypes: &[Name]) -> Op {
+        let mut seen = probe::probed_kernels(experiment, findings, dtypes);
+        let counts = experiment
+            .op
+            .params
+            .iter()
+            .map(|param| allowed(param).len());
+        let is_sample = findings.usual.len() < counts.fold(1, usize::saturating_mul);
+        let mut op = if !is_sample && !findings.usual.contains(&Observation::Nothing) {
+            // One kernel at the end says the same as all those for failures.
+            seen.retain(|kernel| kernel.status != Status::No || !kernel.when.is_empty());
+            let failed = Kernel {
+                probed: true,
+                ..on_cpu(Status::No)
             };
-            let error = worker.probe("load", &model)?;
-            results.push(LoadResult { dtypes, error });
-        }
-        Ok(evidence(op, &results))
+            ending_in(self.entry, failed)
+        } else if self.entry.schema.has_subgraph() && self.entry.schema.has_body == Some(false) {
+            // The runtime puts no cast around such an op, so it has a kernel or does not run.
+            self.entry.op.clone()
+        } else {
+            unprobed(self.entry)
+        };
+        op.opsets = Some(self.opsets);
+        op.kernels.splice(0..0, seen);
+        op
     }
 
     /// Adds an op to the artifact, or extends the one for the opset before if nothing changed.
-    fn record(&self, seen: &[Kernel], artifact: &mut Artifact) {
-        let op = with_evidence(self.entry, self.opsets, seen, &artifact.dtypes);
+    fn record(&self, op: Op, artifact: &mut Artifact) {
         if self.opsets.from > self.entry.opsets.from
             && let Some(previous) = artifact.ops.last_mut()
             && previous.kernels == op.kernels
@@ -165,56 +183,6 @@ impl SchemaProbe<'_> {
             artifact.ops.push(op);
         }
     }
-}
-
-fn evidence(op: &Op, results: &[LoadResult]) -> Vec<Kernel> {
-    let model_is_sound = results.iter().any(|result| result.error.is_none());
-    let mut kernels = Vec::new();
-    for LoadResult { dtypes, error } in results {
-        let registered = deciding(op, DEVICE, dtypes).is_some();
-        let unsupported = error.as_deref().is_some_and(lacks_support);
-        let rejected = error
-            .as_deref()
-            .is_some_and(|error| rejects_types(error, dtypes));
-        let status = match error {
-            None if registered => Status::Yes,
-            None => Status::Indirect,
-            Some(_) if registered && model_is_sound && (unsupported || rejected) => Status::Refused,
-            Some(_) if !registered && (unsupported || (model_is_sound && rejected)) => Status::No,
-            Some(_) => continue,
-        };
-        kernels.push(Kernel {
-            device: DEVICE.into(),
-            types: exactly(&op.params, dtypes),
-            status,
-            probed: true,
-            ..Kernel::default()
-        });
-    }
-    kernels
-}
-
-/// The runtime has no kernel, no such type, or no cast to get to a kernel, whatever the model.
-fn lacks_support(error: &str) -> bool {
-    let phrases = [
-        "NOT_IMPLEMENTED",
-        "is not currently registered",
-        "InsertedPrecisionFreeCast",
-    ];
-    phrases.iter().any(|phrase| error.contains(phrase))
-}
-
-fn rejects_types(error: &str, dtypes: &[&Name]) -> bool {
-    if error.contains("of output arg") {
-        // An attribute that the model did not set may choose the output's type,
-        // but not that of a container's items.
-        return dtypes
-            .iter()
-            .any(|dtype| dtype.starts_with("seq(") || dtype.starts_with("optional("));
-    }
-    error.contains("Type Error")
-        || (error.contains("type")
-            && (error.contains("InferenceError") || error.to_lowercase().contains("unsupported")))
 }
 
 fn allowed(param: &Param) -> &[Name] {

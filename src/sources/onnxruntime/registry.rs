@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use smol_str::format_smolstr;
 
-use crate::artifact::{Name, dtype};
+use crate::artifact::{Name, Scalar, dtype};
 
 /// All that a wheel says about itself.
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ pub struct KernelDef {
 }
 
 /// An op's definition, from one opset until its next definition.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Schema {
     pub domain: Name,
     pub name: Name,
@@ -44,13 +44,15 @@ pub struct Schema {
 }
 
 /// An input or output of an op.
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub struct SchemaArgument {
     pub name: Name,
     /// A param's name, or a type.
     #[serde(rename = "type")]
     pub type_name: Name,
     pub optional: bool,
+    #[serde(default)]
+    pub variadic: bool,
 }
 
 /// An attribute of an op.
@@ -59,6 +61,10 @@ pub struct SchemaAttr {
     /// Such as `INT`, `FLOATS` or `GRAPH`.
     pub kind: Name,
     pub required: bool,
+    /// Only if it is a string or an integer.
+    pub default: Option<Scalar>,
+    #[serde(default)]
+    pub doc: String,
 }
 
 /// The last opset of a kernel that is registered "from opset N on".
@@ -79,9 +85,43 @@ impl KernelDef {
 }
 
 impl Schema {
+    /// `Identity` for float32, which every opset has.
+    pub fn identity() -> Self {
+        let argument = SchemaArgument {
+            type_name: "tensor(float)".into(),
+            ..SchemaArgument::default()
+        };
+        Self {
+            name: "Identity".into(),
+            inputs: vec![argument.clone()],
+            outputs: vec![argument],
+            ..Self::default()
+        }
+    }
+
+    /// Whether it is control flow.
+    pub fn has_subgraph(&self) -> bool {
+        self.attrs.values().any(|attr| attr.kind == "GRAPH")
+    }
+
     /// The inputs, then the outputs.
     pub fn arguments(&self) -> impl Iterator<Item = &SchemaArgument> {
         self.inputs.iter().chain(&self.outputs)
+    }
+
+    /// The types that an argument may have, as ONNX spells them.
+    pub fn spellings_of<'s>(&'s self, argument: &'s SchemaArgument) -> &'s [Name] {
+        let mut params = self.params.iter();
+        match params.find(|(name, _)| *name == argument.type_name) {
+            Some((_, spellings)) => spellings,
+            None => std::slice::from_ref(&argument.type_name),
+        }
+    }
+
+    /// Whether an input holds indices, sizes or axes, judging by the types that it may have.
+    pub fn is_index(&self, input: &SchemaArgument) -> bool {
+        let mut spellings = self.spellings_of(input).iter();
+        spellings.all(|spelling| matches!(spelling.as_str(), "tensor(int32)" | "tensor(int64)"))
     }
 
     /// Whether both define the same op, for whichever opsets.

@@ -9,15 +9,20 @@ from worker import Json, require, serve
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 # Several workers share a GPU, and the first would take all of its memory.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+# The artifact records the processor's own features, which these would hide from oneDNN.
+os.environ.pop("ONEDNN_MAX_CPU_ISA", None)
+os.environ.pop("DNNL_MAX_CPU_ISA", None)
 
 require("tensorflow", "numpy")
 
 import tensorflow as tf
 from tensorflow.core.framework import node_def_pb2, op_def_pb2, types_pb2
+from tensorflow.python import pywrap_tfe
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.framework import kernels
 from tensorflow.python.util import _pywrap_kernel_registry
-from tf_run import run
+from tf_names import names_of_ops
+from tf_run import compile_quickly, run
 from tf_trace import trace
 from tf_values import DTYPES, dtype_name, values
 
@@ -26,8 +31,10 @@ custom_ops: set[str] = set()
 custom_kernels: set[tuple[str, str]] = set()
 
 
-def start(libraries: list[str]) -> None:
+def start(libraries: list[str], quick: bool) -> None:
     """Sets TensorFlow up, and loads the custom-op libraries."""
+    if quick:
+        compile_quickly()
     tf.config.set_soft_device_placement(False)
     if libraries:
         load(libraries)
@@ -61,6 +68,7 @@ def registry() -> Json:
     """Every op, kernel and dtype, and what the build and the machine have."""
     ops = {op.name: op for op in op_defs()}
     build_info = tf.sysconfig.get_build_info()
+    registered = kernel_defs()
     return {
         "version": tf.__version__,
         "build_flags": [key for key, value in build_info.items() if value is True],
@@ -69,8 +77,23 @@ def registry() -> Json:
         "loaded_devices": [device for _, device in custom_kernels],
         "loaded_ops": [*custom_ops, *(op for op, _ in custom_kernels)],
         "ops": [describe_op(op) for op in ops.values()],
-        "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in kernel_defs()],
+        "kernels": [describe_kernel(kernel, ops.get(kernel.op)) for kernel in registered],
+        "aliases": names_of_ops(),
+        "constants": compile_time_constants(registered),
     }
+
+
+def compile_time_constants(registered: Any) -> dict[str, list[str]]:
+    """The inputs that XLA must know when it compiles, by op.
+
+    Only the kernels of the XLA_CPU device show them, as their arguments in host memory. The device
+    is off by default, and registers them when a session creates it.
+    """
+    pywrap_tfe.TF_EnableXlaDevices()
+    tf.compat.v1.Session(graph=tf.Graph()).close()
+    on_xla = (kernel for kernel in kernel_defs() if kernel.device_type == "XLA_CPU")
+    plumbing = {kernel.op for kernel in registered if kernel.device_type == "XLA_CPU"}
+    return {each.op: list(each.host_memory_arg) for each in on_xla if each.op not in plumbing}
 
 
 def describe_op(op: Any) -> Json:
@@ -78,6 +101,7 @@ def describe_op(op: Any) -> Json:
     return {
         "name": op.name,
         "public": op.name in custom_ops or hasattr(tf.raw_ops, op.name),
+        "custom": op.name in custom_ops,
         "stateful": op.is_stateful,
         "removed_in": op.deprecation.version if removed else None,
         "inputs": [describe_argument(argument) for argument in op.input_arg],
@@ -113,7 +137,7 @@ def describe_kernel(kernel: Any, op: Any) -> Json:
         "priority": kernel.priority,
         "constraints": [(each.name, values(each.allowed_values)) for each in kernel.constraint],
         "host_memory": list(kernel.host_memory_arg),
-        "class": class_name(kernel, op) if op and kernel.device_type != "CPU" else "",
+        "class": class_name(kernel, op) if op else "",
     }
 
 

@@ -1,167 +1,249 @@
-//! Makes up the inputs and attributes with which to run an op.
+//! Puts a written or a guessed call in the form that the script runs.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::guess::{self, RECIPES, Recipe};
 use super::registry::{Argument, Attr, OpDef};
-use crate::artifact::{Name, Op};
+use super::wheel::Wheel;
+use super::written::{ByArgument, CallChange, WrittenCall, WrittenCalls, named};
+use crate::artifact::{Map, Name, Scalar};
+use crate::sources::probe::{Origin, ProbeCall, Variation};
+use crate::text::distinct;
 
-/// The shapes and values of an op's inputs. The data inputs hold ones.
-pub struct Recipe {
-    data_shape: &'static [usize],
-    index_shape: &'static [usize],
-    indices: &'static [i64],
+/// How many ops may stand behind one input. It also ends a circle of `from`.
+const MAX_PRODUCERS: usize = 4;
+
+/// The `call` of the script's `run`.
+#[derive(Clone, PartialEq, Serialize)]
+struct OpCall {
+    op: Name,
+    /// The attributes that are not left to their defaults, nor set by a combination.
+    attrs: BTreeMap<Name, Value>,
+    inputs: BTreeMap<Name, InputTensor>,
 }
 
-impl Recipe {
-    const fn new(
-        data_shape: &'static [usize],
-        index_shape: &'static [usize],
-        indices: &'static [i64],
-    ) -> Self {
-        Self {
-            data_shape,
-            index_shape,
-            indices,
+/// One input. A list of tensors repeats it.
+#[derive(Clone, PartialEq, Serialize)]
+struct InputTensor {
+    /// Repeated until it fills the shape, if there is one.
+    value: Value,
+    shape: Option<Vec<usize>>,
+    /// The dtype of a variable, if it is not the op's.
+    variable: Option<Name>,
+    /// The call whose first output stands in for the value.
+    producer: Option<Box<OpCall>>,
+}
+
+/// Finds the calls of each op.
+pub struct CallBook<'a> {
+    pub wheel: &'a Wheel,
+    /// The author's calls for an op replace the built-in ones.
+    pub authors: &'a WrittenCalls,
+    pub built_in: LazyLock<WrittenCalls>,
+}
+
+impl CallBook<'_> {
+    /// What is written for an op.
+    pub fn written(&self, op: &str) -> Vec<&WrittenCall> {
+        let own = self.authors.of(op);
+        if own.is_empty() {
+            self.built_in.of(op)
+        } else {
+            own
         }
+    }
+
+    /// The written calls of an op, or else guessed ones if it is safe to run. There may be none.
+    pub fn calls(&self, def: &OpDef) -> Vec<ProbeCall> {
+        let written = self.written(&def.name);
+        if written.is_empty() {
+            return guessed_calls(def);
+        }
+        let calls = written.into_iter().map(|written| {
+            let call = self.build(def, written, MAX_PRODUCERS);
+            call.probe_call(def, Origin::Written, Some(written))
+        });
+        calls.collect()
+    }
+
+    /// The attributes for which probes try several values.
+    pub fn varied_attrs(&self, def: &OpDef) -> Vec<Name> {
+        let written = self.written(&def.name);
+        let varied = def.attrs.iter().filter(|attr| {
+            let mut tables = written.iter().map(|call| &call.with);
+            attr.is_enumerated() || tables.any(|with| named(with, &attr.name).is_some())
+        });
+        varied.map(|attr| attr.name.clone()).collect()
+    }
+
+    /// The call that the op exists to reject, if one is written.
+    pub fn call_that_must_fail(&self, def: &OpDef) -> Option<ProbeCall> {
+        let written = *self.written(&def.name).first()?;
+        let change = written.must_fail.as_ref()?;
+        let mut call = self.build(def, written, MAX_PRODUCERS);
+        call.set(def, &change.shapes, &change.values);
+        Some(call.probe_call(def, Origin::Written, None))
+    }
+
+    fn build(&self, def: &OpDef, written: &WrittenCall, depth: usize) -> OpCall {
+        let mut call = OpCall::plain(def);
+        call.set(def, &written.shapes, &written.values);
+        for (name, input) in &mut call.inputs {
+            input.variable = named(&written.variables, name).cloned();
+            let producer = named(&written.from, name).filter(|_| depth > 0);
+            if let Some(def) = producer.and_then(|op| self.wheel.def(op.get_ref())) {
+                input.producer = Some(Box::new(match self.written(&def.name).first() {
+                    Some(written) => self.build(def, written, depth - 1),
+                    None => OpCall::plain(def),
+                }));
+            }
+        }
+        call
     }
 }
 
-/// Those that make an op do real work come first: a trivial call may skip the dtype check.
-pub const RECIPES: &[Recipe] = &[
-    Recipe::new(&[2, 2], &[2], &[2, 2]),
-    Recipe::new(&[2, 2], &[2], &[1, 0]),
-    Recipe::new(&[2, 2], &[], &[1]),
-    Recipe::new(&[2, 2], &[], &[0]),
-    Recipe::new(&[2, 2], &[2, 2], &[1]),
-    Recipe::new(&[2], &[], &[0]),
-    Recipe::new(&[2], &[1], &[2]),
-    Recipe::new(&[], &[], &[1]),
-    Recipe::new(&[], &[1], &[2]),
-    Recipe::new(&[1, 2, 2, 1], &[2], &[2, 2]),
-    Recipe::new(&[1, 2, 2, 1], &[4], &[1, 2, 2, 1]),
-    Recipe::new(&[2, 2, 2], &[3], &[2, 2, 2]),
-    Recipe::new(&[2], &[1], &[1]),
-    Recipe::new(&[2], &[1], &[0]),
-    Recipe::new(&[2], &[2], &[0, 1]),
-    Recipe::new(&[1, 2, 2, 2, 1], &[5], &[1, 2, 2, 2, 1]),
-];
-
-/// The arguments of the script's `run` call.
-#[derive(Serialize, PartialEq)]
-pub struct OpCall<'a> {
-    op: &'a str,
-    device: &'a str,
-    types: BTreeMap<&'a str, &'a str>,
-    attrs: &'a BTreeMap<&'a str, Value>,
-    inputs: Vec<InputTensor<'a>>,
-    outputs: usize,
+fn guessed_calls(def: &OpDef) -> Vec<ProbeCall> {
+    let plain = OpCall::plain(def);
+    let has_list = def.attrs.iter().any(|attr| attr.kind == "list(type)");
+    let mut required = def.attrs.iter().filter(|attr| is_required(attr));
+    let is_complete = required.all(|attr| plain.attrs.contains_key(&attr.name));
+    if !def.public || !guess::is_harmless(def) || has_list || !is_complete {
+        return Vec::new();
+    }
+    let calls = RECIPES.iter().map(|recipe| plain.by_recipe(def, recipe));
+    distinct(calls)
+        .iter()
+        .map(|call| call.probe_call(def, Origin::Guessed, None))
+        .collect()
 }
 
-#[derive(Clone, Serialize, PartialEq)]
-struct InputTensor<'a> {
-    dtype: &'a str,
-    shape: &'a [usize],
-    /// Repeated until they fill the shape.
-    values: &'a [i64],
+fn is_required(attr: &Attr) -> bool {
+    !attr.is_type() && attr.default.is_none()
 }
 
-/// What all calls of one op on one device have in common.
-pub struct CallTemplate<'a> {
-    op: &'a Op,
-    def: &'a OpDef,
-    device: &'a str,
-    /// Values for the attributes that have no default.
-    attrs: BTreeMap<&'a str, Value>,
-}
-
-impl<'a> CallTemplate<'a> {
-    /// `None` if the op needs an attribute that cannot be guessed.
-    pub fn new(op: &'a Op, def: &'a OpDef, device: &'a str) -> Option<Self> {
+impl OpCall {
+    /// The call in which every input is the number 1.
+    fn plain(def: &OpDef) -> Self {
         let mut attrs = BTreeMap::new();
-        for attr in &def.attrs {
-            if !attr.is_type() && attr.default.is_none() {
-                attrs.insert(attr.name.as_str(), plausible_value(attr)?);
-            }
+        for attr in def.attrs.iter().filter(|attr| is_required(attr)) {
+            attrs.extend(guess::plausible_value(attr).map(|value| (attr.name.clone(), value)));
         }
-        Some(Self {
-            op,
-            def,
-            device,
+        let one = InputTensor {
+            value: json!(1),
+            shape: None,
+            variable: None,
+            producer: None,
+        };
+        let names = def.inputs.iter().map(|input| input.name.clone());
+        Self {
+            op: def.name.clone(),
             attrs,
-        })
+            inputs: names.map(|name| (name, one.clone())).collect(),
+        }
     }
 
-    /// The call with one dtype for each param.
-    pub fn call(&self, dtypes: &[&'a Name], recipe: &Recipe) -> OpCall<'_> {
-        let mut types = BTreeMap::new();
-        for (param, dtype) in self.op.params.iter().zip(dtypes) {
-            types.insert(param.name.as_str(), dtype.as_str());
-        }
-        let mut inputs = Vec::new();
-        for argument in &self.def.inputs {
-            let type_name = argument.dtype.as_str();
-            let mut input = InputTensor {
-                dtype: types.get(type_name).unwrap_or(&type_name),
-                shape: recipe.data_shape,
-                values: &[1],
-            };
-            if self.is_index(argument) {
-                input.shape = recipe.index_shape;
-                input.values = recipe.indices;
+    fn by_recipe(&self, def: &OpDef, recipe: &Recipe) -> Self {
+        let mut call = self.clone();
+        for argument @ Argument { name, .. } in &def.inputs {
+            let input = call.inputs.get_mut(name).expect("it has every input");
+            if guess::is_index(def, argument) {
+                input.shape = Some(recipe.index_shape.to_vec());
+                input.value = json!(recipe.indices);
+            } else {
+                input.shape = Some(recipe.data_shape.to_vec());
             }
-            inputs.extend(std::iter::repeat_n(input, self.tensor_count(argument)));
         }
-        let outputs = self.def.outputs.iter();
-        OpCall {
-            op: &self.op.name,
-            device: self.device,
-            types,
-            attrs: &self.attrs,
-            inputs,
-            outputs: outputs.map(|output| self.tensor_count(output)).sum(),
-        }
+        call
     }
 
-    fn tensor_count(&self, argument: &Argument) -> usize {
-        let count = argument.count.as_ref().and_then(|attr| self.integer(attr));
-        count.unwrap_or(1) as usize
-    }
-
-    /// The value that an integer attribute has in these calls.
-    fn integer(&self, name: &str) -> Option<u64> {
-        match self.attrs.get(name) {
-            Some(value) => value.as_u64(),
-            None => self.def.attr(name)?.first_default()?.text().parse().ok(),
+    /// Takes over what concerns this op. A call that several ops share has more.
+    fn set(&mut self, def: &OpDef, shapes: &ByArgument<Vec<usize>>, values: &ByArgument<Value>) {
+        for (name, input) in &mut self.inputs {
+            if let Some(value) = named(values, name) {
+                input.value = value.clone();
+                input.shape = None;
+            }
+            if let Some(shape) = named(shapes, name) {
+                input.shape = Some(shape.clone());
+            }
+        }
+        for attr in &def.attrs {
+            if let Some(value) = named(values, &attr.name) {
+                self.attrs.insert(attr.name.clone(), value.clone());
+            }
         }
     }
 
-    /// Whether the input holds indices, sizes or axes, judging by the dtypes that it may have.
-    fn is_index(&self, argument: &Argument) -> bool {
-        let Some(param) = self.op.param(&argument.dtype) else {
-            return matches!(argument.dtype.as_str(), "int32" | "int64");
-        };
-        let Some(types) = &param.types else {
-            return false;
-        };
-        types.len() <= 4 && types.iter().all(is_integer)
+    fn probe_call(&self, def: &OpDef, origin: Origin, written: Option<&WrittenCall>) -> ProbeCall {
+        let attrs = self.scalar_attrs(def);
+        let mut variations = Vec::new();
+        for attr in def.attrs.iter().filter(|attr| attr.is_scalar()) {
+            for (value, change) in values_to_try(attr, written) {
+                if attrs.get(&attr.name) != Some(&value) {
+                    variations.push(self.variation(def, attr, value, change));
+                }
+            }
+        }
+        ProbeCall {
+            arguments: json!(self),
+            origin,
+            attrs,
+            variations,
+        }
+    }
+
+    fn scalar_attrs(&self, def: &OpDef) -> Map<Scalar> {
+        let mut attrs = Map::default();
+        for attr in def.attrs.iter().filter(|attr| attr.is_scalar()) {
+            let value = match self.attrs.get(&attr.name) {
+                Some(given) => serde_json::from_value(given.clone()).ok(),
+                None => attr.first_default().cloned(),
+            };
+            attrs
+                .0
+                .extend(value.map(|value| (attr.name.clone(), value)));
+        }
+        attrs
+    }
+
+    fn variation(
+        &self,
+        def: &OpDef,
+        attr: &Attr,
+        value: Scalar,
+        change: Option<&CallChange>,
+    ) -> Variation {
+        let mut call = self.clone();
+        call.attrs.insert(attr.name.clone(), json!(value));
+        if let Some(change) = change {
+            call.set(def, &change.shapes, &change.values);
+        }
+        Variation {
+            attr: attr.name.clone(),
+            value,
+            candidates: vec![json!(call)],
+            is_valid: change.is_some(),
+        }
     }
 }
 
-fn is_integer(dtype: &Name) -> bool {
-    dtype.starts_with("int") || dtype.starts_with("uint")
-}
-
-/// `None` for an attribute that cannot be guessed, such as a free string, which may name a file.
-fn plausible_value(attr: &Attr) -> Option<Value> {
-    match (attr.allowed.first(), attr.kind.as_str()) {
-        (Some(allowed), "string" | "int") => Some(json!(allowed)),
-        (_, "int") => Some(json!(attr.minimum.max(2))),
-        (_, "float") => Some(json!(1.0)),
-        (_, "bool") => Some(json!(false)),
-        (_, "list(int)") => Some(json!(vec![1; attr.minimum.max(4) as usize])),
-        _ => None,
+/// The values that the definition lists and those under `with`, each with what it changes.
+fn values_to_try<'w>(
+    attr: &Attr,
+    written: Option<&'w WrittenCall>,
+) -> BTreeMap<Scalar, Option<&'w CallChange>> {
+    let listed = attr.allowed.iter().map(|value| (value.clone(), None));
+    let mut values: BTreeMap<_, _> = listed.collect();
+    let changes = written.and_then(|written| named(&written.with, &attr.name));
+    for (text, change) in changes.into_iter().flatten() {
+        values.extend(
+            attr.value_written(text.get_ref())
+                .map(|value| (value, Some(change))),
+        );
     }
+    values
 }

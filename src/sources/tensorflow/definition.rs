@@ -17,18 +17,11 @@ pub fn from_def(def: &OpDef) -> Op {
         if attr.is_type() {
             op.params.push(param(attr));
         } else {
-            op.attrs.0.push((attr.name.clone(), scalar_default(attr)));
+            let default = attr.first_default().filter(|_| attr.is_scalar());
+            op.attrs.0.push((attr.name.clone(), default.cloned()));
         }
     }
     op
-}
-
-/// An artifact can hold only a string, an integer or a boolean as a default.
-fn scalar_default(attr: &Attr) -> Option<Scalar> {
-    match attr.kind.as_str() {
-        "string" | "int" | "bool" => attr.first_default().cloned(),
-        _ => None,
-    }
 }
 
 fn arguments(arguments: &[Argument]) -> Map<Name> {

@@ -6,7 +6,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::registry::OpDef;
+use super::call::CallBook;
+use super::registry::documentation;
 use crate::artifact::{Artifact, Function, Map, Name, Op, Scalar, Use};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::progress::step;
@@ -34,6 +35,10 @@ const BOOKKEEPING_DTYPES: [&str; 3] = ["int32", "int64", "bool"];
 #[derive(Deserialize)]
 struct TracedExample {
     name: Name,
+    /// TensorFlow's names for it, the documented one first. Empty if it is not TensorFlow's.
+    #[serde(default)]
+    public_names: Vec<Name>,
+    code: Option<String>,
     graphs: Vec<TracedGraph>,
     failures: Vec<TraceFailure>,
 }
@@ -62,7 +67,7 @@ pub fn trace(
     worker: &mut Worker,
     path: &Path,
     artifact: &Artifact,
-    defs: &[OpDef],
+    book: &CallBook,
 ) -> Result<Vec<Function>> {
     let path = path.display().to_string();
     step("Tracing", &format!("the functions in {path}"));
@@ -72,18 +77,19 @@ pub fn trace(
         .and_then(|examples| {
             examples
                 .iter()
-                .map(|each| each.function(artifact, defs))
+                .map(|each| each.function(artifact, book))
                 .collect()
         })
         .map_err(|problem| problem.help(format!("this comes from `{path}`")))
 }
 
 impl TracedExample {
-    fn function(&self, artifact: &Artifact, defs: &[OpDef]) -> Result<Function> {
+    fn function(&self, artifact: &Artifact, book: &CallBook) -> Result<Function> {
         if self.graphs.is_empty() {
             return Err(self.never_traced());
         }
         let mut uses = Vec::new();
+        let mut varied: BTreeMap<&Name, Vec<Name>> = BTreeMap::new();
         for graph in &self.graphs {
             for node in &graph.nodes {
                 // Any other node calls a function, whose own nodes are in the trace.
@@ -91,9 +97,13 @@ impl TracedExample {
                     continue;
                 };
                 let mut used = use_of(op, node, &graph.dtype, &self.twins(graph, node));
-                used.auxiliary |= defs
-                    .iter()
-                    .any(|def| def.name == op.name && def.takes_function());
+                if let Some(def) = book.wheel.def(&op.name) {
+                    used.auxiliary |= def.takes_function();
+                    let varied = varied
+                        .entry(&op.name)
+                        .or_insert_with(|| book.varied_attrs(def));
+                    used.attrs = conditions_of(op, node, varied);
+                }
                 uses.push((used, &graph.dtype));
             }
         }
@@ -102,8 +112,12 @@ impl TracedExample {
             .iter()
             .map(|graph| graph.dtype.clone())
             .collect();
+        let aliases = self.public_names.iter().filter(|name| **name != self.name);
         Ok(Function {
             name: self.name.clone(),
+            aliases: aliases.cloned().collect(),
+            url: self.public_names.first().map(|name| documentation(name)),
+            example: self.code.clone(),
             uses: join_dtypes(uses, &dtypes),
             dtypes,
             untraced: self
@@ -111,7 +125,6 @@ impl TracedExample {
                 .iter()
                 .map(|failure| failure.dtype.clone())
                 .collect(),
-            ..Function::default()
         })
     }
 
@@ -166,7 +179,7 @@ fn use_of(op: &Op, node: &GraphNode, dtype: &Name, twins: &[&GraphNode]) -> Use 
         // Without twins, the node may have these dtypes only because the function has.
         auxiliary: is_bookkeeping && !types.is_empty() && !twins.is_empty(),
         types,
-        attrs: conditions_of(op, node),
+        attrs: Map::default(),
         only: None,
     }
 }
@@ -190,10 +203,12 @@ fn types_of(op: &Op, node: &GraphNode, dtype: &Name, twins: &[&GraphNode]) -> Ma
     types
 }
 
-/// The node's values for the attributes that the op's kernels depend on.
-fn conditions_of(op: &Op, node: &GraphNode) -> Map<Scalar> {
+/// The node's values for the attributes that the op's kernels depend on, or may once probes have
+/// `varied` them. What the probes find must not change a function, or `merge` would refuse it.
+fn conditions_of(op: &Op, node: &GraphNode, varied: &[Name]) -> Map<Scalar> {
     let mut attrs = Map::default();
-    for name in distinct(op.kernels.iter().flat_map(|kernel| kernel.when.keys())) {
+    let registered = op.kernels.iter().flat_map(|kernel| kernel.when.keys());
+    for name in distinct(registered.chain(varied)) {
         if let Some(value) = node.attrs.get(name).and_then(|values| values.first()) {
             attrs.0.push((name.clone(), value.clone()));
         }

@@ -16,6 +16,11 @@ use crate::text::listed;
 
 const TIE: &str = "Two kernels match with equal priority, so TensorFlow's lookup fails.";
 
+/// The classes of kernels that only hold a place: they fail, or leave their outputs empty.
+const STUB_CLASSES: [&str; 4] = ["NoOp", "FailureKernel", "NcclStubKernel", "RaiseError"];
+const STUB: &str = "The kernel is a stub. The op works only where TensorFlow rewrites it into \
+    another, as in a graph or with oneDNN.";
+
 /// An op, and its definition if that came from TensorFlow and not from another artifact.
 pub struct Defined<'a> {
     pub op: Op,
@@ -207,6 +212,10 @@ impl Lowering<'_> {
             if is_generic(op, &kernel) {
                 kernel.status = Status::Generic;
             }
+            if !op.outputs.is_empty() && STUB_CLASSES.contains(&registration.class.as_str()) {
+                usual.push(stub(kernel));
+                continue;
+            }
             if kernel.device != "CPU" && !is_compiled(&kernel.device) {
                 kernel.host_memory = host_memory::arguments(op, registration);
                 match host_memory::all_on_host(op, def, registration, &kernel.types, dtypes) {
@@ -264,6 +273,14 @@ fn removed(kernel: Kernel, version: u32) -> Kernel {
     Kernel {
         status: Status::Refused,
         note: Some(note),
+        ..kernel
+    }
+}
+
+fn stub(kernel: Kernel) -> Kernel {
+    Kernel {
+        status: Status::Conditional,
+        note: Some(STUB.into()),
         ..kernel
     }
 }

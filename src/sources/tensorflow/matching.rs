@@ -28,6 +28,7 @@ impl ConstraintReader<'_> {
     pub fn reach(&self, device: &Name, registration: &Registration) -> Reach {
         let mut kernel = Kernel {
             device: device.clone(),
+            constants: registration.constants.clone(),
             locations: registration.location.iter().cloned().collect(),
             ..Kernel::default()
         };

@@ -4,33 +4,42 @@ mod call;
 mod definition;
 mod devices;
 mod functions;
+mod guess;
 mod host_memory;
 mod lower;
 mod matching;
+mod onednn;
+mod plan;
 mod probe;
+mod pythons;
 mod registry;
 pub mod scan;
 mod wheel;
+mod written;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use serde_json::json;
-
+use self::call::CallBook;
 use self::lower::unreachable_remark;
+use self::probe::Prober;
+use self::pythons::Pythons;
 use self::wheel::Wheel;
+use self::written::WrittenCalls;
 use super::exported::Exported;
 use super::kernels;
 use super::options::Options;
 use super::progress::step;
-use super::python::Python;
 use super::subset::Subset;
 use super::worker::Script;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::files;
 
 const SCRIPT: Script = Script {
     framework: "TensorFlow",
     source: include_str!("ask_tensorflow.py"),
     modules: &[
+        ("tf_names.py", include_str!("tf_names.py")),
         ("tf_run.py", include_str!("tf_run.py")),
         ("tf_trace.py", include_str!("tf_trace.py")),
         ("tf_values.py", include_str!("tf_values.py")),
@@ -48,6 +57,8 @@ pub struct Additions<'a> {
     pub only_loaded: bool,
     /// A Python file of example calls.
     pub examples: Option<&'a Path>,
+    /// A TOML file of calls for the probes.
+    pub calls: Option<&'a Path>,
 }
 
 /// Asks the installed TensorFlow.
@@ -62,11 +73,24 @@ pub fn export(options: &Options, additions: &Additions) -> Result<Exported> {
         find(path)?;
     }
 
-    let python = Python::new(&SCRIPT, &options.python, json!({ "libraries": libraries }))?;
+    let calls_path = additions.calls.map(|path| path.display().to_string());
+    let calls_file = SourceFile {
+        path: calls_path.as_deref().unwrap_or_default(),
+        text: &additions.calls.map_or(Ok(String::new()), files::read)?,
+    };
+    let authors = WrittenCalls::parse(calls_file)?;
+
+    let pythons = Pythons::new(&SCRIPT, &options.python, &libraries)?;
     let program = options.python.display();
     step("Loading", &format!("TensorFlow in {program}"));
-    let mut worker = python.start()?;
+    let mut worker = pythons.quick.start()?;
     let wheel = Wheel::read(&mut worker)?;
+    authors.check(calls_file, &wheel.ops)?;
+    let book = CallBook {
+        wheel: &wheel,
+        authors: &authors,
+        built_in: LazyLock::new(WrittenCalls::built_in),
+    };
 
     let built_for = wheel.accelerator().unwrap_or("CPU");
     let mut artifact = wheel.artifact(options.source(SCRIPT.framework, &wheel.version, built_for));
@@ -77,12 +101,17 @@ pub fn export(options: &Options, additions: &Additions) -> Result<Exported> {
     };
     let subset = Subset::choose(candidates, &options.only)?;
     if let Some(path) = additions.examples {
-        artifact.functions = functions::trace(&mut worker, path, &artifact, &wheel.ops)?;
+        artifact.functions = functions::trace(&mut worker, path, &artifact, &book)?;
     }
     subset.drop_others(&mut artifact);
     let mut remarks = Vec::from_iter(unreachable_remark(&artifact));
     if options.probe {
-        remarks.extend(probe::probe(&python, worker, &mut artifact, &wheel)?);
+        let prober = Prober {
+            pythons: &pythons,
+            book: &book,
+            is_verbose: options.verbose,
+        };
+        remarks.extend(prober.probe(worker, &mut artifact)?);
     }
     subset.hide_others(&mut artifact);
     Ok(Exported {

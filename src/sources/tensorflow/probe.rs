@@ -1,265 +1,176 @@
-//! Really runs stateless ops, to learn which registered dtypes work.
+//! Really runs ops, to learn which registered dtypes and attributes work.
 
-use std::collections::BTreeMap;
+use std::thread;
 
-use serde::Deserialize;
+use indicatif::ProgressBar;
 
-use super::call::{CallTemplate, RECIPES, Recipe};
-use super::registry::{Argument, OpDef};
-use super::wheel::Wheel;
+use super::call::CallBook;
+use super::onednn;
+use super::plan::ProbePlan;
+use super::pythons::Pythons;
+use super::registry::is_compiled;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::sources::kernels::{combinations, deciding, exactly, merge, probed_devices};
-use crate::sources::progress;
-use crate::sources::python::Python;
-use crate::sources::worker::{Crashed, Worker};
-use crate::text::{counted, distinct, listed};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sources::kernels::probed_devices;
+use crate::sources::probe::{self, Experiment, Findings, Workforce};
+use crate::sources::worker::Worker;
 
-/// Enough for every pair of dtypes, as `Cast` has.
-const MAX_COMBINATIONS: usize = 2500;
+const REWRITTEN: &str = "It has no kernel, and fails when run eagerly. \
+    A graph, such as that of a tf.function, rewrites it into other ops.";
+const UNCHECKED: &str = "It runs, but checks nothing: a call that should fail passes.";
 
-/// The answer to the script's `run` call.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum RunResult {
-    /// With the number of elements in each output.
-    Ran(Vec<usize>),
-    Failed(String),
-    /// No input of that dtype can be made.
-    Unbuilt(()),
+/// What the probes of one export work with.
+pub struct Prober<'a> {
+    pub pythons: &'a Pythons,
+    pub book: &'a CallBook<'a>,
+    pub is_verbose: bool,
 }
 
-/// One op to try on one device.
-struct OpProbe<'a> {
-    /// The op's place in the artifact.
-    index: usize,
-    op: &'a Op,
-    template: CallTemplate<'a>,
-    registered: Vec<RegisteredTypes<'a>>,
+/// What is to be added to one op.
+struct OpEvidence {
+    op: Name,
+    kernels: Vec<Kernel>,
 }
 
-/// A dtype for each param, and the kernel for them.
-struct RegisteredTypes<'a> {
-    dtypes: Vec<&'a Name>,
-    kernel: &'a Kernel,
-}
+impl Prober<'_> {
+    /// Puts what the probes saw in front of each op's kernels. Returns remarks on what did not run.
+    pub fn probe(&self, worker: Worker, artifact: &mut Artifact) -> Result<Vec<Diagnostic>> {
+        let ProbePlan {
+            mut experiments,
+            untried,
+        } = ProbePlan::new(artifact, self.book);
+        experiments.sort_by_key(|each| !onednn::may_replace(self.book.wheel, each));
+        let checks = self.checks(&experiments);
+        let count = experiments.len();
+        experiments.extend(checks);
 
-/// Puts what the probes saw in front of each op's kernels. Returns a remark on crashes.
-pub fn probe(
-    python: &Python,
-    worker: Worker,
-    artifact: &mut Artifact,
-    wheel: &Wheel,
-) -> Result<Option<Diagnostic>> {
-    let mut devices: Vec<Name> = artifact
-        .devices
-        .iter()
-        .map(|each| each.id.clone())
-        .collect();
-    devices.retain(|id| wheel.present_devices.contains(id));
-    let mut probes = Vec::new();
-    for device in &devices {
-        for (index, op) in artifact.ops.iter().enumerate() {
-            if let Some(def) = wheel.def(&op.name) {
-                probes.extend(OpProbe::new(artifact, index, def, device));
+        let bar = probe::progress_bar(artifact, &experiments);
+        let findings = self.run(worker, &experiments, &bar)?;
+        drop(bar);
+        let (experiments, checks) = experiments.split_at(count);
+        let (findings, of_checks) = findings.split_at(count);
+        let remarks = probe::report(artifact, experiments, findings, untried, self.is_verbose);
+
+        let passed = checks.iter().zip(of_checks);
+        let passed = passed.filter(|(_, findings)| findings.has_run());
+        let unchecked: Vec<_> = passed
+            .map(|(check, _)| (check.op.name.clone(), check.device.clone()))
+            .collect();
+        let pairs = experiments.iter().zip(findings);
+        let evidence: Vec<_> = pairs
+            .map(|(experiment, findings)| evidence(experiment, findings, &artifact.dtypes))
+            .collect();
+        for OpEvidence { op, kernels } in evidence {
+            probe::put_in_front(op_named(artifact, &op), kernels);
+        }
+        admit_rewrites_elsewhere(artifact);
+        for (op, device) in unchecked {
+            mark_unchecked(op_named(artifact, &op), &device);
+        }
+        artifact.source.probed = probed_devices(artifact);
+        artifact.source.processor = (!artifact.source.probed.is_empty()).then(onednn::processor);
+        Ok(remarks)
+    }
+
+    /// An experiment with the call that must fail, for each that has one.
+    fn checks<'a>(&self, experiments: &[Experiment<'a>]) -> Vec<Experiment<'a>> {
+        let mut checks = Vec::new();
+        for experiment in experiments {
+            let def = self.book.wheel.def(&experiment.op.name);
+            if let Some(call) = def.and_then(|def| self.book.call_that_must_fail(def)) {
+                checks.push(Experiment {
+                    combinations: experiment.combinations.clone(),
+                    calls: vec![call],
+                    ..*experiment
+                });
             }
         }
+        checks
     }
 
-    let ops = counted(probes.len(), "op");
-    let what = format!("{ops} on {}", listed(&devices, "and"));
-    let bar = progress::bar("Probing", &what, probes.len());
-    let results = python.probe_each(worker, &probes, &bar, |worker, probe| probe.run(worker))?;
-    drop(bar);
-    print_summary(&results);
-
-    let indices: Vec<usize> = probes.iter().map(|probe| probe.index).collect();
-    let mut crashed = Vec::new();
-    for (index, seen) in indices.into_iter().zip(results) {
-        let op = &mut artifact.ops[index];
-        match seen {
-            Some(seen) => record(op, seen, &artifact.dtypes),
-            None => crashed.push(op.name.clone()),
-        }
-    }
-    artifact.source.probed = probed_devices(artifact);
-    if crashed.is_empty() {
-        return Ok(None);
-    }
-    let ops = listed(distinct(crashed), "and");
-    let remark = format!("{ops} crashed or hung when run, and stay as registered");
-    Ok(Some(Diagnostic::new(Severity::Note, remark)))
-}
-
-fn print_summary(results: &[Option<Vec<Kernel>>]) {
-    let ops_run = results.iter().flatten().filter(|seen| !seen.is_empty());
-    let ops = counted(ops_run.count(), "op");
-    let seen: Vec<&Kernel> = results.iter().flatten().flatten().collect();
-    let combinations = counted(seen.len(), "combination");
-    let refused = seen
-        .iter()
-        .filter(|kernel| kernel.status == Status::Refused);
-    let refused = refused.count();
-    progress::step(
-        "Probed",
-        &format!("{combinations} of {ops}: {refused} refused"),
-    );
-}
-
-/// Puts what was seen on one device in front of the op's kernels for that device.
-fn record(op: &mut Op, seen: Vec<Kernel>, dtypes: &[Name]) {
-    let Some(Kernel { device, .. }) = seen.first() else {
-        return;
-    };
-    let first = op
-        .kernels
-        .iter()
-        .position(|kernel| kernel.device == *device);
-    let first = first.unwrap_or(0);
-    op.kernels
-        .splice(first..first, merge(seen, &op.params, dtypes));
-}
-
-impl<'a> OpProbe<'a> {
-    /// `None` for an op that is not safe to run, or has nothing to show on the device.
-    fn new(artifact: &'a Artifact, index: usize, def: &'a OpDef, device: &'a str) -> Option<Self> {
-        let op = &artifact.ops[index];
-        let has_list = op.params.iter().any(|param| param.list);
-        if op.internal || op.params.is_empty() || has_list || may_have_effects(def) {
-            return None;
-        }
-        let template = CallTemplate::new(op, def, device)?;
-        let choices = op.params.iter().map(|param| artifact.allowed(param));
-        let mut registered = Vec::new();
-        for dtypes in combinations(choices, MAX_COMBINATIONS)? {
-            if let Some(kernel) = deciding(op, device, &dtypes)
-                && kernel.status.is_usable()
-                && kernel.when.is_empty()
+    /// Runs all experiments with oneDNN, and the first ones, which it may affect, without it too.
+    fn run<'e>(
+        &self,
+        worker: Worker,
+        experiments: &'e [Experiment],
+        bar: &ProgressBar,
+    ) -> Result<Vec<Findings<'e>>> {
+        let affected = experiments.iter();
+        let affected = affected.take_while(|each| onednn::may_replace(self.book.wheel, each));
+        let affected = &experiments[..affected.count()];
+        let hidden = ProgressBar::hidden();
+        let with_onednn = Workforce {
+            python: &self.pythons.quick,
+            running: Some(worker),
+            careful: Some(&self.pythons.careful),
+        };
+        let without_onednn = Workforce {
+            python: &self.pythons.without_onednn,
+            running: None,
+            careful: None,
+        };
+        thread::scope(|scope| {
+            let without = scope.spawn(|| probe::run_all(without_onednn, affected, &hidden));
+            let mut all = probe::run_all(with_onednn, experiments, bar)?;
+            for (with, without) in all
+                .iter_mut()
+                .zip(without.join().expect("it does not panic")?)
             {
-                registered.push(RegisteredTypes { dtypes, kernel });
+                with.join(&without, onednn::either_way);
             }
-        }
-        (!registered.is_empty()).then_some(Self {
-            index,
-            op,
-            template,
-            registered,
+            Ok(all)
         })
     }
+}
 
-    /// A kernel for each combination about which running it says something.
-    fn run(&self, worker: &mut Worker) -> Result<Vec<Kernel>, Crashed> {
-        let Some(recipe) = self.find_recipe(worker)? else {
-            return Ok(Vec::new());
-        };
-        let mut seen = Vec::new();
-        let mut doubts = Doubts::default();
-        for registered in &self.registered {
-            let RegisteredTypes { dtypes, kernel } = registered;
-            let status = match worker.probe("run", &self.template.call(dtypes, recipe))? {
-                RunResult::Ran(_) if kernel.status == Status::Generic => Status::Yes,
-                RunResult::Ran(_) => kernel.status,
-                RunResult::Failed(error) if is_about_dtype(&error) => Status::Refused,
-                RunResult::Failed(_) => {
-                    doubts.add(dtypes, 1);
-                    continue;
-                }
-                RunResult::Unbuilt(()) => continue,
-            };
-            doubts.add(dtypes, -1);
-            seen.push((registered, status));
+fn evidence(experiment: &Experiment, findings: &Findings, dtypes: &[Name]) -> OpEvidence {
+    let mut kernels = probe::probed_kernels(experiment, findings, dtypes);
+    for kernel in &mut kernels {
+        if kernel.status == Status::Indirect {
+            kernel.note = Some(REWRITTEN.into());
         }
-
-        // A kernel that misreads a dtype runs now and then by luck, which must not count.
-        seen.retain(|(registered, _)| !doubts.concern(&registered.dtypes));
-        let kernels = seen.into_iter().map(|(registered, status)| Kernel {
-            types: exactly(&self.op.params, &registered.dtypes),
-            status,
-            probed: true,
-            ..registered.kernel.clone()
-        });
-        Ok(kernels.collect())
     }
+    OpEvidence {
+        op: experiment.op.name.clone(),
+        kernels,
+    }
+}
 
-    /// Inputs that run for the op's most ordinary dtypes.
-    fn find_recipe(&self, worker: &mut Worker) -> Result<Option<&'static Recipe>, Crashed> {
-        let all = self.registered.iter().map(|registered| &registered.dtypes);
-        let Some(ordinary) = all.min_by_key(|dtypes| oddness(self.op, dtypes)) else {
-            return Ok(None);
-        };
-        let mut tried = Vec::new();
-        for recipe in RECIPES {
-            let call = self.template.call(ordinary, recipe);
-            if !tried.contains(&call)
-                && let RunResult::Ran(sizes) = worker.probe("run", &call)?
-                && sizes.first() != Some(&0)
-            {
-                return Ok(Some(recipe));
+fn op_named<'a>(artifact: &'a mut Artifact, name: &Name) -> &'a mut Op {
+    let mut ops = artifact.ops.iter_mut();
+    ops.find(|op| op.name == *name).expect("it was probed")
+}
+
+/// An op that a graph rewrites may run on the devices that this machine lacks, too.
+fn admit_rewrites_elsewhere(artifact: &mut Artifact) {
+    for op in &mut artifact.ops {
+        if op
+            .kernels
+            .iter()
+            .all(|kernel| kernel.status != Status::Indirect)
+        {
+            continue;
+        }
+        for device in &artifact.devices {
+            if op.kernels_on(&device.id).next().is_none() {
+                op.kernels.push(Kernel {
+                    device: device.id.clone(),
+                    status: Status::Unknown,
+                    note: Some(REWRITTEN.into()),
+                    ..Kernel::default()
+                });
             }
-            tried.push(call);
-        }
-        Ok(None)
-    }
-}
-
-/// For each param's index and dtype: how many more calls failed for no clear reason than did not.
-#[derive(Default)]
-struct Doubts<'a>(BTreeMap<(usize, &'a Name), i32>);
-
-impl<'a> Doubts<'a> {
-    fn add(&mut self, dtypes: &[&'a Name], amount: i32) {
-        for key in dtypes.iter().copied().enumerate() {
-            *self.0.entry(key).or_default() += amount;
         }
     }
+}
 
-    fn concern(&self, dtypes: &[&'a Name]) -> bool {
-        let mut keys = dtypes.iter().copied().enumerate();
-        keys.any(|key| self.0[&key] > 0)
+/// XLA lowers an op in one way for all its devices.
+fn mark_unchecked(op: &mut Op, device: &Name) {
+    for kernel in &mut op.kernels {
+        let is_alike =
+            kernel.device == *device || (is_compiled(device) && is_compiled(&kernel.device));
+        if is_alike && kernel.status.is_usable() {
+            kernel.note = Some(UNCHECKED.into());
+        }
     }
-}
-
-/// How far a combination is from the dtypes that the op is most likely to work with.
-fn oddness(op: &Op, dtypes: &[&Name]) -> usize {
-    let mut total = 0;
-    for (param, &dtype) in op.params.iter().zip(dtypes) {
-        let default = param.default.as_deref().unwrap_or("float32");
-        let ordinary = [default, "float32", "int32"];
-        let rank = ordinary.iter().position(|name| name == dtype);
-        total += rank.unwrap_or(ordinary.len());
-    }
-    total
-}
-
-/// Whether the op says that it has effects, exists only for them, or can reach beyond its tensors.
-fn may_have_effects(def: &OpDef) -> bool {
-    def.stateful
-        || def.outputs.is_empty()
-        || def.takes_function()
-        || def.inputs.iter().any(reaches_outside)
-}
-
-/// Whether the input can be changed in place, or may be a path.
-fn reaches_outside(input: &Argument) -> bool {
-    input.reference || matches!(input.dtype.as_str(), "resource" | "variant" | "string")
-}
-
-fn is_about_dtype(error: &str) -> bool {
-    const REJECTIONS: &[&str] = &[
-        "not support",
-        "unsupported",
-        "not implemented",
-        "unimplemented",
-        "unhandled",
-        "invalid",
-        "wrong",
-        "op available",
-    ];
-    const SUBJECTS: &[&str] = &[" type", "dtype", "datatype", "cast "];
-    let error = error.to_lowercase();
-    error.contains("signature mismatch") || (says(&error, REJECTIONS) && says(&error, SUBJECTS))
-}
-
-fn says(error: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| error.contains(phrase))
 }

@@ -12,6 +12,9 @@ pub const FALLBACK_DEVICE: &str = "DEFAULT";
 pub struct OpDef {
     pub name: Name,
     pub public: bool,
+    /// Whether a loaded library defines it.
+    #[serde(default)]
+    pub custom: bool,
     pub stateful: bool,
     /// The GraphDef version from which graphs may no longer use it.
     pub removed_in: Option<u32>,
@@ -57,6 +60,9 @@ pub struct Registration {
     pub host_memory: Vec<Name>,
     /// The C++ class that implements it, or empty if that is not known.
     pub class: String,
+    /// The inputs that XLA must know when it compiles.
+    #[serde(skip)]
+    pub constants: Vec<Name>,
 }
 
 impl OpDef {
@@ -77,6 +83,27 @@ impl Attr {
         self.kind.contains("type")
     }
 
+    /// Whether its definition lists the values that it may have.
+    pub fn is_enumerated(&self) -> bool {
+        self.is_scalar() && !self.allowed.is_empty()
+    }
+
+    /// Whether an artifact can hold its value.
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.kind.as_str(), "string" | "int" | "bool")
+    }
+
+    /// The value that `text` stands for, if the attribute may have it.
+    pub fn value_written(&self, text: &str) -> Option<Scalar> {
+        let value = match self.kind.as_str() {
+            "string" => Scalar::Text(text.into()),
+            "int" => Scalar::Integer(text.parse().ok()?),
+            "bool" => Scalar::Boolean(text.parse().ok()?),
+            _ => return None,
+        };
+        (self.allowed.is_empty() || self.allowed.contains(&value)).then_some(value)
+    }
+
     /// The default, or its first item if it is a list.
     pub fn first_default(&self) -> Option<&Scalar> {
         self.default.as_ref()?.first()
@@ -86,4 +113,10 @@ impl Attr {
 /// Whether XLA compiles for the device, so that neither the fall-back nor host memory applies.
 pub fn is_compiled(device: &str) -> bool {
     device.ends_with("_JIT")
+}
+
+/// The address of the documentation for a name such as `tf.gather`.
+pub fn documentation(name: &str) -> String {
+    let path = name.replace('.', "/");
+    format!("https://www.tensorflow.org/api_docs/python/{path}")
 }

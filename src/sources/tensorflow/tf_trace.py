@@ -1,11 +1,16 @@
 """Traces an author's example calls."""
 
+import ast
+import functools
+import inspect
+import linecache
 import runpy
 from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.framework.func_graph import FuncGraph
 from tensorflow.python.ops.resource_variable_ops import ResourceVariable
+from tf_names import public_names, resolve
 from tf_values import values
 from worker import Json, describe
 
@@ -29,7 +34,32 @@ def trace_example(name: str, example: Any, dtypes: list[Any]) -> Json:
             failures.append({"dtype": dtype.name, "error": describe(error)})
         else:
             graphs.append({"dtype": dtype.name, "nodes": nodes})
-    return {"name": name, "graphs": graphs, "failures": failures}
+    return {
+        "name": name,
+        "public_names": public_names(resolve(name)),
+        "code": code_of(example),
+        "graphs": graphs,
+        "failures": failures,
+    }
+
+
+def code_of(example: Any) -> str | None:
+    """The body of a lambda or a function on one line, or None if its source is not certain."""
+    if not inspect.isfunction(example):
+        return None
+    code = example.__code__
+    bodies = []
+    for node in functions_in(code.co_filename):
+        if node.lineno == code.co_firstlineno:
+            statements = node.body if isinstance(node.body, list) else [node.body]
+            bodies.append("; ".join(ast.unparse(each) for each in statements))
+    return " ".join(bodies[0].removeprefix("return ").split()) if len(bodies) == 1 else None
+
+
+@functools.cache
+def functions_in(path: str) -> list[ast.Lambda | ast.FunctionDef]:
+    nodes = ast.walk(ast.parse("".join(linecache.getlines(path))))
+    return [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef)]
 
 
 def trace_nodes(example: Any, dtype: Any) -> list[Json]:

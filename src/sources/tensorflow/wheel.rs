@@ -1,6 +1,6 @@
 //! What an installed TensorFlow says about itself.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -8,8 +8,8 @@ use serde_json::json;
 use super::definition;
 use super::devices::{PLUMBING, devices};
 use super::lower::{Defined, lower};
-use super::registry::{OpDef, Registration};
-use crate::artifact::{Artifact, Device, Name, Source, dtype};
+use super::registry::{OpDef, Registration, documentation, is_compiled};
+use crate::artifact::{Artifact, Device, Name, Op, Source, dtype};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::progress::step;
 use crate::sources::worker::Worker;
@@ -29,6 +29,12 @@ pub struct Wheel {
     loaded_ops: BTreeSet<Name>,
     pub ops: Vec<OpDef>,
     kernels: Vec<Registration>,
+    /// By op, the names of the functions that are generated from it.
+    #[serde(default)]
+    aliases: BTreeMap<Name, Vec<Name>>,
+    /// By op, the inputs that XLA must know when it compiles.
+    #[serde(default)]
+    constants: BTreeMap<Name, Vec<Name>>,
 }
 
 impl Wheel {
@@ -44,7 +50,21 @@ impl Wheel {
         );
         wheel.ops.sort_by(|a, b| a.name.cmp(&b.name));
         dtype::sort(&mut wheel.dtypes);
+        for index in 0..wheel.kernels.len() {
+            wheel.kernels[index].constants = wheel.constants_of(&wheel.kernels[index]);
+        }
         Ok(wheel)
+    }
+
+    /// In the order of the op's inputs.
+    fn constants_of(&self, kernel: &Registration) -> Vec<Name> {
+        let names = self.constants.get(&kernel.op);
+        let Some(names) = names.filter(|_| is_compiled(&kernel.device)) else {
+            return Vec::new();
+        };
+        let inputs = self.def(&kernel.op).into_iter().flat_map(|def| &def.inputs);
+        let inputs = inputs.map(|input| input.name.clone());
+        inputs.filter(|name| names.contains(name)).collect()
     }
 
     /// The GPU platform that it was built for, if any.
@@ -78,11 +98,23 @@ impl Wheel {
         let mut artifact = Artifact::new(source, self.devices());
         artifact.dtypes = self.dtypes.clone();
         let definitions = self.ops.iter().map(|def| Defined {
-            op: definition::from_def(def),
+            op: self.op(def),
             def: Some(def),
         });
         lower(&mut artifact, definitions.collect(), &self.kernels);
         artifact
+    }
+
+    /// The op, with no kernels yet.
+    fn op(&self, def: &OpDef) -> Op {
+        let mut op = definition::from_def(def);
+        if def.public && !def.custom {
+            let raw = format!("tf.raw_ops.{}", def.name);
+            op.url = Some(documentation(&raw));
+            op.aliases = self.aliases.get(&def.name).cloned().unwrap_or_default();
+            op.aliases.push(raw.into());
+        }
+        op
     }
 
     fn devices(&self) -> Vec<Device> {
