@@ -17,6 +17,8 @@ from ort_run import options, run
 def start() -> None:
     """Makes the runtime quiet, and keeps it to one thread."""
     options.intra_op_num_threads = 1
+    # The higher levels fuse several nodes, or change layouts by the processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.log_severity_level = 4
     onnxruntime.set_default_logger_severity(4)
 

@@ -85,6 +85,7 @@ impl ConstraintReader<'_> {
             device: a.device.clone(),
             types,
             when,
+            constants: a.constants.clone(),
             locations: distinct(a.locations.iter().chain(&b.locations).cloned()),
             ..Kernel::default()
         })

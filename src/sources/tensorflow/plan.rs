@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::call::CallBook;
-use super::registry::{OpDef, is_compiled};
+use super::registry::OpDef;
 use super::written::named;
 use crate::artifact::{Artifact, Kernel, Name, Op, Param, Status};
 use crate::sources::kernels::combinations;
@@ -11,8 +11,6 @@ use crate::sources::probe::{Experiment, Unrun};
 
 /// Enough for every pair of dtypes, as `Cast` has.
 const MAX_COMBINATIONS: usize = 2500;
-/// No tensor of these can be made from numbers.
-const HANDLES: [&str; 2] = ["resource", "variant"];
 
 /// The experiments for an artifact, and the ops that get none although they have a kernel.
 #[derive(Default)]
@@ -25,7 +23,7 @@ impl<'a> ProbePlan<'a> {
     /// For every op, on each device that this machine has and that XLA compiles for here.
     pub fn new(artifact: &'a Artifact, book: &CallBook) -> Self {
         let mut devices: Vec<&Name> = artifact.devices.iter().map(|each| &each.id).collect();
-        devices.retain(|id| book.wheel.present_devices.contains(&hardware(id).into()));
+        devices.retain(|id| book.wheel.can_run_on(id));
         let mut plan = Self::default();
         for op in &artifact.ops {
             if let Some(def) = book.wheel.def(&op.name) {
@@ -69,9 +67,6 @@ impl<'a> ProbePlan<'a> {
                         combinations: all.clone(),
                         calls: calls.clone(),
                     };
-                    experiment
-                        .combinations
-                        .retain(|dtypes| lists_agree(op, dtypes));
                     if !is_rewritten {
                         experiment.keep_only(is_worth_running);
                     }
@@ -79,7 +74,7 @@ impl<'a> ProbePlan<'a> {
                         self.experiments.push(experiment);
                         continue;
                     }
-                    "no tensor can be made of the dtypes that it is registered for"
+                    "it has no kernel for the dtypes of its call"
                 }
             };
             if !op.internal {
@@ -98,15 +93,6 @@ fn is_worth_running(kernel: &Kernel) -> bool {
     kernel.status.is_usable() && kernel.status != Status::Conditional
 }
 
-/// `CPU` for `XLA_CPU_JIT`.
-fn hardware(device: &str) -> &str {
-    if is_compiled(device) {
-        device.trim_start_matches("XLA_").trim_end_matches("_JIT")
-    } else {
-        device
-    }
-}
-
 /// All that the param allows, unless the op's first written call fixes it.
 fn dtypes_to_try<'a>(
     artifact: &'a Artifact,
@@ -119,19 +105,8 @@ fn dtypes_to_try<'a>(
         .first()
         .and_then(|call| named(&call.values, &param.name));
     let mut dtypes: Vec<&Name> = artifact.allowed(param).iter().collect();
-    dtypes.retain(|dtype| match fixed {
-        Some(Value::String(only)) => only == dtype.as_str(),
-        _ => !HANDLES.contains(&dtype.as_str()),
-    });
+    if let Some(Value::String(only)) = fixed {
+        dtypes.retain(|dtype| dtype.as_str() == only);
+    }
     dtypes
-}
-
-/// An op with several lists passes one to a function and gets the other back.
-fn lists_agree(op: &Op, dtypes: &[&Name]) -> bool {
-    let params = op.params.iter().zip(dtypes);
-    let mut of_lists = params
-        .filter(|(param, _)| param.list)
-        .map(|(_, dtype)| dtype);
-    let first = of_lists.next();
-    of_lists.all(|dtype| Some(dtype) == first)
 }

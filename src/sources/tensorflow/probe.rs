@@ -9,6 +9,7 @@ use super::onednn;
 use super::plan::ProbePlan;
 use super::pythons::Pythons;
 use super::registry::is_compiled;
+use super::wheel::Wheel;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::kernels::probed_devices;
@@ -63,7 +64,7 @@ impl Prober<'_> {
         for OpEvidence { op, kernels } in evidence {
             probe::put_in_front(op_named(artifact, &op), kernels);
         }
-        admit_rewrites_elsewhere(artifact);
+        admit_rewrites_elsewhere(artifact, self.book.wheel);
         for (op, device) in unchecked {
             mark_unchecked(op_named(artifact, &op), &device);
         }
@@ -142,7 +143,7 @@ fn op_named<'a>(artifact: &'a mut Artifact, name: &Name) -> &'a mut Op {
 }
 
 /// An op that a graph rewrites may run on the devices that this machine lacks, too.
-fn admit_rewrites_elsewhere(artifact: &mut Artifact) {
+fn admit_rewrites_elsewhere(artifact: &mut Artifact, wheel: &Wheel) {
     for op in &mut artifact.ops {
         if op
             .kernels
@@ -152,7 +153,7 @@ fn admit_rewrites_elsewhere(artifact: &mut Artifact) {
             continue;
         }
         for device in &artifact.devices {
-            if op.kernels_on(&device.id).next().is_none() {
+            if !wheel.can_run_on(&device.id) {
                 op.kernels.push(Kernel {
                     device: device.id.clone(),
                     status: Status::Unknown,

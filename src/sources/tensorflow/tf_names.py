@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python.util import tf_decorator
 
 
 def names_of_ops() -> dict[str, list[str]]:
@@ -19,7 +20,10 @@ def names_of_ops() -> dict[str, list[str]]:
 
 def public_names(function: Any) -> list[str]:
     """Every name that leads to `function`, the one in the documentation first."""
-    declared = (f"tf.{name}" for name in getattr(function, "_tf_api_names", ()))
+    if not callable(function):
+        return []
+    _, undecorated = tf_decorator.unwrap(function)
+    declared = (f"tf.{name}" for name in getattr(undecorated, "_tf_api_names", ()))
     return [name for name in declared if resolve(name) is function]
 
 

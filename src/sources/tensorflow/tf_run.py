@@ -7,6 +7,7 @@ It is built as a protobuf, which is ten times as quick as tracing.
 import functools
 import itertools
 import json
+import math
 import os
 from typing import Any
 
@@ -19,6 +20,8 @@ from worker import Json, UnbuiltError, failure
 
 # A dtype for each type param.
 Types = dict[str, str]
+
+CPU = "/device:CPU:0"
 
 # A compiled function cannot return these.
 HANDLES = (tf.resource, tf.variant)
@@ -60,6 +63,8 @@ def run(call: Json, device: str, combinations: list[Types]) -> list[Any] | None:
     except (tf.errors.OpError, UnicodeDecodeError) as error:
         if len(results) > 1:
             return None
+        if has_handle(combinations[0]):
+            return [{"unbuilt": "the op may need another kind of resource or variant"}]
         return ["unsure" if is_quick and function.is_compiled else failure(error)]
     if any(output.shape.num_elements() == 0 for output in outputs):
         # A stub, or a call so trivial that the kernel had nothing to do.
@@ -71,6 +76,8 @@ def add_call(function: "Function", call: Json, types: Types) -> Any:
     """Adds the call if it can be made, and returns its result should the function run."""
     if function.is_compiled and "string" in types.values():
         return {"unbuilt": "a string cannot go into a compiled function, nor out of it"}
+    if has_handle(types) and (function.is_compiled or function.device != CPU):
+        return {"unbuilt": "resources and variants are made only on the CPU"}
     if function.is_compiled and is_quick and mixes_complex(call, types):
         # The older generator often fails on these, and takes long to say so.
         return "unsure"
@@ -79,6 +86,10 @@ def add_call(function: "Function", call: Json, types: Types) -> Any:
     except UnbuiltError as error:
         return {"unbuilt": str(error)}
     return "ran"
+
+
+def has_handle(types: Types) -> bool:
+    return any(tf.as_dtype(dtype) in HANDLES for dtype in types.values())
 
 
 def mixes_complex(call: Json, types: Types) -> bool:
@@ -117,9 +128,11 @@ def resolve(call: Json, types: Types) -> Node:
     for argument in op_def.input_arg:
         spec = call["inputs"][argument.name]
         for dtype in node.dtypes(argument):
+            if argument.type == tf.variant and not spec["producer"]:
+                raise UnbuiltError(f"the input {argument.name} needs an op to come `from`")
             if spec["producer"]:
                 source = producer(json.dumps(spec["producer"]), json.dumps(types))
-            elif dtype == tf.resource:
+            elif argument.type == tf.resource:
                 held = tf.as_dtype(spec["variable"] or main_dtype)
                 source = variable(spec, held)
             else:
@@ -226,7 +239,7 @@ def new_tensor(value: Any, shape: list[int] | None, dtype: Any) -> Any:
     if dtype == tf.string:
         return tf.constant(items.astype(str))
     if dtype in HANDLES:
-        raise UnbuiltError(f"no {dtype.name} tensor can be made from numbers")
+        return handles(items.shape, dtype)
     if items.dtype.kind == "U":
         # JSON has no other way to write "nan".
         items = items.astype(float)
@@ -235,7 +248,18 @@ def new_tensor(value: Any, shape: list[int] | None, dtype: Any) -> Any:
     kept = plain if dtype.is_complex else plain.astype(float)
     if not np.array_equal(kept, items, equal_nan=True):
         raise UnbuiltError(f"the values do not survive the change to {dtype.name}")
-    return ops.EagerTensor(before_poison(converted), "/device:CPU:0", dtype.as_datatype_enum)
+    return ops.EagerTensor(before_poison(converted), CPU, dtype.as_datatype_enum)
+
+
+def handles(shape: tuple[int, ...], dtype: Any) -> Any:
+    """A tensor of empty optionals, or of handles to one variable."""
+    is_variant = dtype == tf.variant
+    one = (
+        tf.raw_ops.OptionalNone()
+        if is_variant
+        else variable({"value": 1, "shape": None}, tf.float32)
+    )
+    return tf.reshape(tf.raw_ops.Pack(values=[one] * math.prod(shape)), shape)
 
 
 def before_poison(items: Any) -> Any:

@@ -22,7 +22,7 @@ pub struct Wheel {
     build_flags: Vec<Name>,
     dtypes: Vec<Name>,
     /// The devices that this machine has.
-    pub present_devices: Vec<Name>,
+    present_devices: Vec<Name>,
     /// The devices that gained kernels from `--load`.
     loaded_devices: Vec<Name>,
     /// The ops that `--load` defined or gave a kernel.
@@ -76,6 +76,15 @@ impl Wheel {
         } else {
             None
         }
+    }
+
+    /// Whether this machine has the device, or the one that XLA compiles for under that name.
+    pub fn can_run_on(&self, device: &str) -> bool {
+        let compiled_for = device
+            .strip_prefix("XLA_")
+            .and_then(|rest| rest.strip_suffix("_JIT"));
+        self.present_devices
+            .contains(&compiled_for.unwrap_or(device).into())
     }
 
     /// The definition of an op. A kernel may be registered for an op that has none.
