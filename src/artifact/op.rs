@@ -112,9 +112,9 @@ pub struct Kernel {
     /// True if the status comes from really trying these combinations.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probed: bool,
-    /// True if trying them on another kind of processor may give another status.
+    /// Set if trying them on another kind of processor may give another status.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub per_processor: bool,
+    pub per_processor: Option<ProcessorEffect>,
     /// The inputs whose values must be known when the op is compiled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constants: Vec<Name>,
@@ -127,6 +127,20 @@ pub struct Kernel {
     /// Where it is registered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<SourceLine>,
+}
+
+/// What the processor has to do with a status.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum ProcessorEffect {
+    /// The portable code fails, and that for some processors runs.
+    Enables,
+    /// The portable code runs, and that for some processors fails.
+    Breaks,
+    /// Runs on several kinds of processor disagreed.
+    Decides,
 }
 
 /// A line of the framework's source code.

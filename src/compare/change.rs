@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::artifact::{Map, Name, Status};
+use crate::artifact::{Map, Name, ProcessorEffect, Status};
 use crate::lookup::{Answer, Budget, Call, Ruling, Step, Trace, Verdict};
 
 /// Ordered by how much a reader needs to know of it.
@@ -59,14 +59,26 @@ impl StatusChange {
     }
 }
 
-/// Two runs on different processors show nothing of the software where the processor decides.
+/// Of two runs on different processors, only what the portable code did can be compared.
 fn on_footing(old: Ruling, new: Ruling, footing: &Footing) -> Option<ChangeKind> {
     let kind = between_rulings(old, new)?;
-    let were_both_run = old.probed && new.probed;
-    if footing.processors_differ && were_both_run && (old.per_processor || new.per_processor) {
-        return Some(ChangeKind::Changed);
+    if !(footing.processors_differ && old.probed && new.probed) {
+        return Some(kind);
     }
-    Some(kind)
+    let portable = on_any_processor(old).zip(on_any_processor(new));
+    let kind = portable.and_then(|(old, new)| between_rulings(old, new));
+    kind.or(Some(ChangeKind::Changed))
+}
+
+/// The ruling without the code for particular processors, if that is known.
+fn on_any_processor(ruling: Ruling) -> Option<Ruling> {
+    let status = match ruling.per_processor {
+        None => ruling.status,
+        Some(ProcessorEffect::Enables) => Status::Refused,
+        Some(ProcessorEffect::Breaks) => Status::Yes,
+        Some(ProcessorEffect::Decides) => return None,
+    };
+    Some(Ruling { status, ..ruling })
 }
 
 /// The rule itself.

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, TooComplex};
 use super::conditions::{When, first_to_hold, holds};
-use crate::artifact::{Kernel, Map, Name, Status};
+use crate::artifact::{Kernel, Map, Name, ProcessorEffect, Status};
 
 /// What an op's kernels say about one combination of dtypes on one device.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -25,8 +25,8 @@ pub struct Ruling<'a> {
     pub status: Status,
     /// Whether the status was seen by running.
     pub probed: bool,
-    /// Whether another kind of processor may give another status.
-    pub per_processor: bool,
+    /// Set if another kind of processor may give another status.
+    pub per_processor: Option<ProcessorEffect>,
     pub note: Option<&'a str>,
     pub host_memory: &'a [Name],
 }
@@ -182,7 +182,7 @@ impl<'a> Ruling<'a> {
         Self {
             status,
             probed: false,
-            per_processor: false,
+            per_processor: None,
             note: None,
             host_memory: &[],
         }

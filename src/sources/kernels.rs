@@ -126,18 +126,6 @@ fn drop_repeated_constraints(op: &mut Op) {
     }
 }
 
-/// The devices on which some probe showed something.
-pub fn probed_devices(artifact: &Artifact) -> Vec<Name> {
-    let mut probed = Vec::new();
-    for device in &artifact.devices {
-        let mut kernels = artifact.ops.iter().flat_map(|op| op.kernels_on(&device.id));
-        if kernels.any(|kernel| kernel.probed) {
-            probed.push(device.id.clone());
-        }
-    }
-    probed
-}
-
 /// Every way to take one item from each list, or `None` if there are more than `limit`.
 pub fn combinations<'a>(
     choices: impl IntoIterator<Item = impl IntoIterator<Item = &'a Name>>,

@@ -436,13 +436,19 @@ fn another_processor_excuses_only_what_depends_on_the_processor() {
         all
     };
     let portable = json!({ "device": "CPU", "probed": true });
-    let special = json!({ "device": "CPU", "probed": true, "per_processor": true });
+    let [special, fragile] = ["enables", "breaks"].map(|effect| {
+        json!({ "device": "CPU", "probed": true, "status": "conditional", "per_processor": effect })
+    });
     let refused = json!({ "device": "CPU", "probed": true, "status": "refused" });
     let removed = json!({ "device": "CPU", "status": "no" });
     for (old, new, processor, code) in [
         (&special, &refused, "narrow", 0),
         (&special, &refused, "wide", 1),
         (&portable, &refused, "narrow", 1),
+        (&portable, &fragile, "narrow", 0),
+        // In these two the portable code broke.
+        (&portable, &special, "narrow", 1),
+        (&fragile, &refused, "narrow", 1),
         (&special, &removed, "narrow", 1),
     ] {
         let folder = Folder::empty()

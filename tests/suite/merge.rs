@@ -200,3 +200,24 @@ fn a_real_artifact_merged_with_itself_is_unchanged() {
         }
     }
 }
+
+#[test]
+fn a_runner_with_another_processor_does_not_fail_the_gate() {
+    for (processor, code) in [("narrow", 0), ("wide", 1)] {
+        let export = |processor: &str, status: &str| {
+            let kernel = json!({ "device": "CPU", "status": status, "probed": true });
+            let mut all = artifact("1", json!([op("Pool", json!([kernel]))]));
+            all["source"]["processor"] = json!(processor);
+            all
+        };
+        let folder = Folder::empty()
+            .file("a.json", export("wide", "yes"))
+            .file("b.json", export(processor, "refused"));
+        folder.sh("merge a.json b.json -o both.json").ok();
+        assert_eq!(
+            folder.status("both.json", "Pool CPU T=int32"),
+            "conditional"
+        );
+        assert_eq!(folder.sh("diff a.json both.json").code, code);
+    }
+}

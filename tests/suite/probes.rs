@@ -87,6 +87,7 @@ fn a_crash_is_a_refusal_only_if_it_repeats() {
         ("bool*) crash;;", "yes* yes* refused*"),
         // Not in the fresh process.
         (once, "yes* yes* yes*"),
+        // A guess may be at fault.
         ("*) crash;;", "generic generic generic"),
     ] {
         let folder = tensorflow(&[plain_op()], arms);
@@ -164,7 +165,7 @@ fn what_runs_only_with_onednn_is_conditional_whatever_the_users_setting() {
     }
     assert_eq!(exports[0], exports[1]);
     assert_eq!(statuses(&folder, json!({})), "yes* conditional* yes*");
-    assert_has(&exports[0], "\"per_processor\":true");
+    assert_has(&exports[0], "\"per_processor\":\"enables\"");
     assert_has(&exports[0], "\"processor\":");
 }
 
@@ -241,4 +242,51 @@ fn a_slip_in_the_calls_is_an_error_at_its_place_and_leaves_the_artifact() {
         assert_has(&said, "--> calls.toml:");
         assert_eq!(folder.read("a.json"), "earlier");
     }
+}
+
+#[test]
+fn a_written_call_that_always_crashes_is_refused() {
+    let folder =
+        tensorflow(&[plain_op()], "*) crash;;").file("calls.toml", "[[call]]\nops = ['Op']");
+    export(&folder, "--calls calls.toml").ok();
+    assert_eq!(statuses(&folder, json!({})), "refused* refused* refused*");
+}
+
+#[test]
+fn an_exception_in_the_script_costs_only_its_own_combination() {
+    let raises = r#"*'"T":"bool"'*) echo '{"error": "TypeError"}';;"#;
+    let mut registry = tensorflow_registry(&[plain_op()]);
+    registry["dtypes"] = json!(["float32", "int32", "bool"]);
+    let folder = with_registry(&registry, &format!("{raises}\n{}", running("")))
+        .file("calls.toml", "[[call]]\nops = ['Op']");
+    export(&folder, "--calls calls.toml").ok();
+    assert_eq!(statuses(&folder, json!({})), "yes* yes* generic");
+}
+
+#[test]
+fn two_attributes_that_were_varied_apart_are_not_claimed_to_have_run_together() {
+    let mut op = op_with_format();
+    let mut mode = tensorflow_attr("mode", "string", json!(["X"]));
+    mode["allowed"] = json!(["X", "Y"]);
+    op["attrs"].as_array_mut().unwrap().push(mode);
+    let folder = tensorflow(&[op], "");
+    export(&folder, "").ok();
+    assert_eq!(
+        statuses(&folder, json!({ "format": "B", "mode": "X" })),
+        "yes* yes* yes*"
+    );
+    assert_eq!(
+        statuses(&folder, json!({ "format": "B", "mode": "Y" })),
+        "yes yes yes"
+    );
+}
+
+#[test]
+fn a_built_in_glob_does_not_vouch_for_a_custom_op() {
+    let mut op = tensorflow_op("ApplyPatchToFile", &[]);
+    op["stateful"] = json!(true);
+    op["custom"] = json!(true);
+    let folder = tensorflow(&[op], "*) touch ran;;");
+    export(&folder, "").ok();
+    assert!(!folder.path("ran").exists());
 }

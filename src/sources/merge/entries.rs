@@ -57,11 +57,13 @@ fn stretches(entries: &[FiledOp]) -> Vec<Option<Opsets>> {
 
 fn merge_op(entries: &[FiledOp], merged: &Artifact) -> Result<Op> {
     let mut op = definition(entries)?;
+    let sources = entries.iter().map(|entry| &entry.file.artifact.source);
+    let processors_differ = distinct(sources.filter_map(|each| each.processor.as_ref())).len() > 1;
     for device in &merged.devices {
         let lists = entries
             .iter()
             .filter_map(|entry| entry.kernels(device, &op, merged));
-        let Some(kernels) = overlay(lists.collect(), device, &op.params) else {
+        let Some(kernels) = overlay(lists.collect(), device, &op.params, processors_differ) else {
             let (name, id) = (&op.name, &device.id);
             let message = format!("`{name}` would have over {MAX_KERNELS} kernels on {id}");
             return Err(Diagnostic::error(message).help("list the files as separate builds"));

@@ -1,6 +1,6 @@
 //! What to believe where the files say different things of the same calls.
 
-use crate::artifact::{Kernel, Status};
+use crate::artifact::{Kernel, ProcessorEffect, Status};
 use crate::text::{distinct, listed};
 
 /// What a kernel's status rests on, from weakest to strongest.
@@ -12,7 +12,7 @@ enum Evidence {
 }
 
 /// The ruling on calls that match all of `kernels`. It has no device and no constraints.
-pub fn weigh(kernels: &[&Kernel]) -> Kernel {
+pub fn weigh(kernels: &[&Kernel], processors_differ: bool) -> Kernel {
     let strongest = kernels.iter().map(|kernel| Evidence::of(kernel)).max();
     let mut deciding = kernels.to_vec();
     deciding.retain(|kernel| Some(Evidence::of(kernel)) == strongest);
@@ -27,7 +27,14 @@ pub fn weigh(kernels: &[&Kernel]) -> Kernel {
     let mut status = worst.status;
     let mut notes = distinct(deciding.iter().filter_map(|kernel| kernel.note.as_deref()));
     let disagreement = disagreement(&deciding, best.probed);
+    let mut per_processor = deciding
+        .iter()
+        .filter_map(|kernel| kernel.per_processor)
+        .max();
     if worst.status.is_worse_than(best.status) {
+        if best.probed && processors_differ {
+            per_processor = Some(ProcessorEffect::Decides);
+        }
         status = Status::Conditional;
         // A file that was merged before may say so already.
         if !notes.iter().any(|note| note.contains(&disagreement)) {
@@ -38,7 +45,7 @@ pub fn weigh(kernels: &[&Kernel]) -> Kernel {
         status,
         probed: deciding.iter().all(|kernel| kernel.probed),
         note: (!notes.is_empty()).then(|| notes.join(" ").into()),
-        per_processor: deciding.iter().any(|kernel| kernel.per_processor),
+        per_processor,
         constants: distinct(kernels.iter().flat_map(|kernel| kernel.constants.clone())),
         host_memory: best.host_memory.clone(),
         locations: distinct(kernels.iter().flat_map(|kernel| kernel.locations.clone())),

@@ -47,7 +47,12 @@ impl KernelList {
 }
 
 /// The kernels of the merged `device`, or `None` if there would be over [`MAX_KERNELS`].
-pub fn overlay(lists: Vec<KernelList>, device: &Device, params: &[Param]) -> Option<Vec<Kernel>> {
+pub fn overlay(
+    lists: Vec<KernelList>,
+    device: &Device,
+    params: &[Param],
+    processors_differ: bool,
+) -> Option<Vec<Kernel>> {
     let lists = distinct(lists);
     let mut overlaps = vec![Overlap {
         calls: Constraints::default(),
@@ -66,7 +71,7 @@ pub fn overlay(lists: Vec<KernelList>, device: &Device, params: &[Param]) -> Opt
             device: device.id.clone(),
             types: calls.types,
             when: calls.when,
-            ..weigh(&matched)
+            ..weigh(&matched, processors_differ)
         });
     }
     let implied = Kernel {

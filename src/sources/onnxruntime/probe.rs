@@ -11,8 +11,8 @@ use super::model::{Imports, Model};
 use super::registry::Schema;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Param, Status};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sources::kernels::{combinations, probed_devices};
-use crate::sources::probe::{self, Experiment, Findings, Observation, Workforce};
+use crate::sources::kernels::combinations;
+use crate::sources::probe::{self, Experiment, Findings, Workforce};
 use crate::sources::progress::step;
 use crate::sources::python::Python;
 use crate::sources::worker::Worker;
@@ -90,7 +90,7 @@ impl OnnxProber<'_> {
             let op = probe.with_evidence(experiment, findings, &artifact.dtypes);
             probe.record(op, artifact);
         }
-        artifact.source.probed = probed_devices(artifact);
+        probe::mark_probed(artifact);
         Ok(remarks)
     }
 
@@ -152,7 +152,7 @@ impl SchemaProbe<'_> {
             .iter()
             .map(|param| allowed(param).len());
         let is_sample = findings.usual.len() < counts.fold(1, usize::saturating_mul);
-        let mut op = if !is_sample && !findings.usual.contains(&Observation::Nothing) {
+        let mut op = if !is_sample && !findings.usual.iter().any(|each| each.is_blank()) {
             // One kernel at the end says the same as all those for failures.
             seen.retain(|kernel| kernel.status != Status::No || !kernel.when.is_empty());
             let failed = Kernel {
@@ -167,7 +167,7 @@ impl SchemaProbe<'_> {
             unprobed(self.entry)
         };
         op.opsets = Some(self.opsets);
-        op.kernels.splice(0..0, seen);
+        probe::put_in_front(&mut op, seen);
         op
     }
 

@@ -41,7 +41,7 @@ pub struct Attempts<'a, 'p> {
     experiment: &'a Experiment<'a>,
     crew: &'a mut Crew<'p>,
     /// A hang proves nothing, and the next call would cost as much time again.
-    has_hung: bool,
+    pub has_hung: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +67,7 @@ impl<'a, 'p> Attempts<'a, 'p> {
     /// A result for each of the combinations with these indices. A crash among them has repeated.
     pub fn run(&mut self, call: &Value, indices: &[usize]) -> Result<Vec<RunResult>> {
         let mut results = self.in_batches(call, indices, BATCH, Round::First)?;
-        for (doubtful, size) in [(RunResult::Crashed, 1), (RunResult::Unsure, BATCH)] {
+        for (doubtful, size) in [(RunResult::Unsure, BATCH), (RunResult::Crashed, 1)] {
             let places = Vec::from_iter((0..indices.len()).filter(|&at| results[at] == doubtful));
             let again = Vec::from_iter(places.iter().map(|&at| indices[at]));
             let second_results = self.in_batches(call, &again, size, Round::Second)?;
@@ -92,12 +92,14 @@ impl<'a, 'p> Attempts<'a, 'p> {
                 Ok(Some(own)) if own.len() == batch.len() => own,
                 Ok(_) if is_single => unbuilt("the script gave no result", batch),
                 Err(Mishap::Crashed) if is_single => vec![RunResult::Crashed],
-                Ok(_) if round == Round::First => {
+                Err(Mishap::Raised(exception)) if is_single => unbuilt(&exception, batch),
+                Ok(_) | Err(Mishap::Raised(_)) if round == Round::First => {
                     self.in_batches(call, batch, batch.len().div_ceil(2), round)?
                 }
                 // Halving is slower where most will fail, or each failure costs a process.
-                Ok(_) | Err(Mishap::Crashed) => self.in_batches(call, batch, 1, round)?,
-                Err(Mishap::Raised(exception)) => unbuilt(&exception, batch),
+                Ok(_) | Err(Mishap::Crashed | Mishap::Raised(_)) => {
+                    self.in_batches(call, batch, 1, round)?
+                }
                 Err(Mishap::Hung) => unbuilt("it did not end in time", batch),
             });
         }

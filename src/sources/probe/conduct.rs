@@ -1,7 +1,10 @@
 //! Conducts one experiment, by the one rule for what a failure proves.
 //!
 //! A failure counts against a dtype only if the same call runs with another. Error texts are never
-//! read, and a crash that repeats in a fresh process is a failure like any other.
+//! read, and a crash that repeats in a fresh process is a failure. Of a written call, that needs no
+//! comparison.
+
+use serde_json::Value;
 
 use super::attempt::{Attempts, BATCH, Crew, RunResult};
 use super::experiment::{Experiment, Origin, ProbeCall, Variation};
@@ -35,30 +38,32 @@ struct Trial<'e, 'r, 'p> {
     findings: Findings<'e>,
 }
 
+/// What came of one combination.
+struct Sample {
+    index: usize,
+    result: RunResult,
+}
+
 impl<'e> Trial<'e, '_, '_> {
     fn try_call(&mut self, call: &'e ProbeCall) -> Result<()> {
         let mut open = self.order.clone();
         open.retain(|&index| self.is_open(index, call));
-        if open.is_empty() {
+        if open.is_empty() || !self.has_attrs_of_first(call) {
             return Ok(());
         }
         let likeliest = self.likeliest(call);
-        let first_results = self.attempts.run(&call.arguments, &likeliest)?;
-        let is_sound = first_results.iter().any(|result| result.reason().is_none());
-        if !is_sound && call.origin != Origin::LastResort {
-            let reason = first_results[0].reason().map(str::to_owned);
-            self.findings.obstacle = self.findings.obstacle.take().or(reason);
-            return Ok(());
+        let mut samples = self.run(&call.arguments, &likeliest)?;
+        let is_sound = samples.iter().any(|each| each.result.reason().is_none());
+        if !is_sound && self.findings.obstacle.is_none() {
+            self.findings.obstacle = samples[0].result.reason().map(str::to_owned);
         }
-        let mut results = Vec::from_iter(likeliest.iter().copied().zip(first_results));
-        results.retain(|(index, _)| open.contains(index));
-        open.retain(|index| !likeliest.contains(index));
-        results.extend(
-            open.iter()
-                .copied()
-                .zip(self.attempts.run(&call.arguments, &open)?),
-        );
-        self.record(results, is_sound);
+        samples.retain(|sample| open.contains(&sample.index));
+        if is_sound || call.origin == Origin::LastResort {
+            open.retain(|index| !likeliest.contains(index));
+            samples.extend(self.run(&call.arguments, &open)?);
+        }
+        self.record(call, &samples, is_sound);
+
         if self.findings.call.is_none() && self.findings.has_run() {
             self.findings.call = Some(call);
             for variation in &call.variations {
@@ -67,6 +72,33 @@ impl<'e> Trial<'e, '_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether `call` may still tell something about a combination.
+    fn is_open(&self, index: usize, call: &ProbeCall) -> bool {
+        match (self.findings.usual[index], call.origin) {
+            (_, Origin::Guessed) => self.findings.call.is_none(),
+            (Observation::Failed, Origin::Written) => {
+                // A variation that ran explains the failure already.
+                let mut varied = self.findings.varied.iter();
+                self.experiment.registered(index, &call.attrs).is_some()
+                    && varied.all(|observations| !observations[index].has_run())
+            }
+            (observation, _) => observation.is_blank(),
+        }
+    }
+
+    /// What a further call shows is filed under the first, so it must not differ in what is varied.
+    fn has_attrs_of_first(&self, call: &ProbeCall) -> bool {
+        let Some(first) = self
+            .findings
+            .call
+            .filter(|_| call.origin == Origin::Written)
+        else {
+            return true;
+        };
+        let mut names = first.variations.iter().map(|variation| &variation.attr);
+        names.all(|name| first.attrs.get(name) == call.attrs.get(name))
     }
 
     /// The combinations by which to tell whether the call is sound.
@@ -80,34 +112,30 @@ impl<'e> Trial<'e, '_, '_> {
         likeliest
     }
 
-    /// Keeps what the results of one call show. It is sound if it worked with some dtype.
-    fn record(&mut self, results: Vec<(usize, RunResult)>, is_sound: bool) {
+    /// Keeps what one call showed. It is sound if it worked with some dtype.
+    fn record(&mut self, call: &ProbeCall, samples: &[Sample], is_sound: bool) {
         // A call that gets as far as the search for a kernel is not to blame for the lack of one.
-        let mut all = results.iter();
-        let reaches_search = all.any(|(_, result)| matches!(result, RunResult::Unsupported(_)));
-        for (index, result) in results {
-            let observation = self.observation(&result);
-            let is_proven = is_sound || (reaches_search && !self.experiment.has_kernel(index));
-            if observation != Observation::Nothing
-                && (is_proven || observation != Observation::Failed)
-            {
-                self.findings.usual[index] = observation;
+        let mut results = samples.iter().map(|sample| &sample.result);
+        let reaches_search = call.origin == Origin::LastResort
+            && results.any(|result| matches!(result, RunResult::Unsupported(_)));
+        for &Sample { index, ref result } in samples {
+            let is_proven = is_sound
+                || (*result == RunResult::Crashed && call.origin == Origin::Written)
+                || (reaches_search && !self.experiment.has_kernel(index));
+            let earlier = &mut self.findings.usual[index];
+            match observe(result) {
+                Observation::Nothing => {}
+                Observation::Failed if !is_proven && !earlier.is_blank() => {}
+                Observation::Failed if !is_proven => *earlier = Observation::Unproven,
+                Observation::Failed => *earlier = Observation::Failed,
+                success => {
+                    *earlier = success;
+                    // Their failures were those of a call that does not suit these dtypes.
+                    for observations in &mut self.findings.varied {
+                        observations[index] = Observation::Nothing;
+                    }
+                }
             }
-        }
-    }
-
-    /// Whether `call` may still tell something about a combination.
-    fn is_open(&self, index: usize, call: &ProbeCall) -> bool {
-        match (self.findings.usual[index], call.origin) {
-            (_, Origin::Guessed) => self.findings.call.is_none(),
-            (Observation::Nothing, _) => true,
-            (Observation::Failed, Origin::Written) => {
-                // A variation that ran explains the failure already.
-                let mut varied = self.findings.varied.iter();
-                self.experiment.registered(index, &call.attrs).is_some()
-                    && varied.all(|observations| observations[index] != Observation::Ran)
-            }
-            _ => false,
         }
     }
 
@@ -116,50 +144,65 @@ impl<'e> Trial<'e, '_, '_> {
         call: &ProbeCall,
         variation: &Variation,
     ) -> Result<Vec<Observation>> {
-        let mut tried = self.order.clone();
-        tried.retain(|&index| match self.findings.usual[index] {
-            Observation::Nothing => false,
-            Observation::Failed if self.order.len() > FEW_COMBINATIONS => {
-                let attrs = variation.attrs(call);
-                self.experiment.registered(index, &attrs).is_some()
-            }
-            _ => true,
-        });
-        let mut observations = vec![Observation::Nothing; self.order.len()];
+        let mut open = self.worth_varying(call, variation);
+        let mut seen = vec![Observation::Nothing; self.order.len()];
         for arguments in &variation.candidates {
-            let results = self.attempts.run(arguments, &tried)?;
-            let was_sound = observations.contains(&Observation::Ran);
-            if !was_sound && results.contains(&RunResult::Ran) {
-                // The earlier candidates were to blame for their failures.
-                observations.fill(Observation::Nothing);
-            }
-            for (&index, result) in tried.iter().zip(results) {
-                if result == RunResult::Ran
-                    || (!was_sound && observations[index] == Observation::Nothing)
-                {
-                    observations[index] = self.observation(&result);
-                }
-            }
-            if observations.contains(&Observation::Ran) {
+            let samples = self.run(arguments, &open)?;
+            add_candidate(&mut seen, &samples);
+            if seen.contains(&Observation::Ran) {
                 // Only a failure of what usually runs needs another chance.
-                tried.retain(|&at| {
-                    observations[at] == Observation::Failed && self.findings.usual[at].has_run()
-                });
+                let usual = &self.findings.usual;
+                open.retain(|&index| seen[index] == Observation::Failed && usual[index].has_run());
             }
         }
-        Ok(observations)
+        Ok(seen)
     }
 
-    /// What a result means, if the call is sound.
-    fn observation(&mut self, result: &RunResult) -> Observation {
-        self.findings.crashes += usize::from(matches!(result, RunResult::Crashed));
-        match result {
-            RunResult::Ran => Observation::Ran,
-            RunResult::Loaded => Observation::Loaded,
-            RunResult::Unbuilt(_) | RunResult::Unsure => Observation::Nothing,
-            RunResult::Failed(_) | RunResult::Unsupported(_) | RunResult::Crashed => {
-                Observation::Failed
+    fn worth_varying(&self, call: &ProbeCall, variation: &Variation) -> Vec<usize> {
+        let attrs = variation.attrs(call);
+        let mut indices = self.order.clone();
+        indices.retain(|&index| match self.findings.usual[index] {
+            Observation::Failed if self.order.len() > FEW_COMBINATIONS => {
+                self.experiment.registered(index, &attrs).is_some()
             }
+            observation => !observation.is_blank(),
+        });
+        indices
+    }
+
+    fn run(&mut self, arguments: &Value, indices: &[usize]) -> Result<Vec<Sample>> {
+        let results = self.attempts.run(arguments, indices)?;
+        self.findings.has_hung = self.attempts.has_hung;
+        let crashes = results.iter().filter(|each| **each == RunResult::Crashed);
+        self.findings.crashes += crashes.count();
+        let pairs = indices.iter().zip(results);
+        Ok(pairs
+            .map(|(&index, result)| Sample { index, result })
+            .collect())
+    }
+}
+
+/// Adds what one more candidate for a variation showed. Failures are those of the first that ran.
+fn add_candidate(seen: &mut [Observation], samples: &[Sample]) {
+    let follows_sound_one = seen.contains(&Observation::Ran);
+    if !follows_sound_one && samples.iter().any(|each| each.result == RunResult::Ran) {
+        seen.fill(Observation::Nothing);
+    }
+    for &Sample { index, ref result } in samples {
+        if *result == RunResult::Ran || (!follows_sound_one && seen[index].is_blank()) {
+            seen[index] = observe(result);
+        }
+    }
+}
+
+/// What a result means, if the call is sound.
+fn observe(result: &RunResult) -> Observation {
+    match result {
+        RunResult::Ran => Observation::Ran,
+        RunResult::Loaded => Observation::Loaded,
+        RunResult::Unbuilt(_) | RunResult::Unsure => Observation::Nothing,
+        RunResult::Failed(_) | RunResult::Unsupported(_) | RunResult::Crashed => {
+            Observation::Failed
         }
     }
 }

@@ -3,18 +3,21 @@
 use std::collections::HashSet;
 
 use super::experiment::{Experiment, ProbeCall};
+use crate::artifact::ProcessorEffect;
 
 /// What is known of one combination, from one call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Observation {
     Nothing,
+    /// It failed, but the call may be to blame.
+    Unproven,
     Ran,
     /// The framework accepted it, but it was not run.
     Loaded,
     /// It failed, and the call is not to blame.
     Failed,
     /// It ran on one path for this processor and failed on another. The text is for a footnote.
-    PerProcessor(&'static str),
+    PerProcessor(ProcessorEffect, &'static str),
 }
 
 /// The observations of one experiment, by combination.
@@ -28,12 +31,19 @@ pub struct Findings<'e> {
     pub obstacle: Option<String>,
     /// How many combinations crashed the process twice.
     pub crashes: usize,
+    /// Whether a hang cut the experiment short.
+    pub has_hung: bool,
 }
 
 impl Observation {
+    /// Whether it says nothing about the kernel.
+    pub fn is_blank(self) -> bool {
+        matches!(self, Self::Nothing | Self::Unproven)
+    }
+
     /// Whether the kernel did its work.
     pub fn has_run(self) -> bool {
-        matches!(self, Self::Ran | Self::PerProcessor(_))
+        matches!(self, Self::Ran | Self::PerProcessor(..))
     }
 }
 
@@ -46,6 +56,7 @@ impl Findings<'_> {
             varied: Vec::new(),
             obstacle: None,
             crashes: 0,
+            has_hung: false,
         }
     }
 
@@ -56,39 +67,31 @@ impl Findings<'_> {
 
     /// Joins each observation with its twin from another run of the same experiment.
     pub fn join(&mut self, other: &Self, join: fn(Observation, Observation) -> Observation) {
+        self.has_hung |= other.has_hung;
         let Some(call) = self.call.or(other.call) else {
             return;
         };
-        // A call that runs on one side only has failed on the other.
-        let is_comparable = |side: &Self| side.call.is_none_or(|own| std::ptr::eq(own, call));
-        if !is_comparable(other) {
+        if other.call.is_some_and(|its| !std::ptr::eq(its, call)) {
             return;
         }
-        let [mut own, mut others] = [&*self, other].map(Self::rows);
-        for rows in [&mut own, &mut others] {
-            let failed = vec![Observation::Failed; self.usual.len()];
-            rows.resize(1 + call.variations.len(), failed);
-        }
-        for (row, twins) in own.iter_mut().zip(others) {
-            for (observation, twin) in row.iter_mut().zip(twins) {
-                *observation = join(*observation, twin);
-            }
-        }
         self.call = Some(call);
-        self.usual = own.remove(0);
-        self.varied = own;
+        let joined = |own: &[Observation], twins: &[Observation]| {
+            Vec::from_iter(own.iter().zip(twins).map(|(&one, &twin)| join(one, twin)))
+        };
+        let varied = (0..call.variations.len()).map(|at| joined(self.with(at), other.with(at)));
+        self.varied = varied.collect();
+        self.usual = joined(&self.usual, &other.usual);
     }
 
-    /// The usual observations and then the varied ones, or none if no call ran.
-    fn rows(&self) -> Vec<Vec<Observation>> {
-        let rows = std::iter::once(&self.usual).chain(&self.varied);
-        rows.filter(|_| self.call.is_some()).cloned().collect()
+    /// What was seen with one variation. Where the call itself never ran, that stands for them all.
+    fn with(&self, variation: usize) -> &[Observation] {
+        self.varied.get(variation).unwrap_or(&self.usual)
     }
 }
 
-/// Forgets the failures of a variation that may be an invalid call: nobody vouches for it, and it
+/// Doubts the failures of a variation that may be an invalid call: nobody vouches for it, and it
 /// ran with no dtype on any device.
-pub(super) fn drop_unproven_variations(experiments: &[Experiment], all: &mut [Findings]) {
+pub(super) fn doubt_unproven_variations(experiments: &[&Experiment], all: &mut [Findings]) {
     let mut proven = HashSet::new();
     for (Experiment { op, .. }, findings) in experiments.iter().zip(&*all) {
         let variations = findings.call.into_iter().flat_map(|call| &call.variations);
@@ -102,7 +105,10 @@ pub(super) fn drop_unproven_variations(experiments: &[Experiment], all: &mut [Fi
         let variations = findings.call.into_iter().flat_map(|call| &call.variations);
         for (variation, observations) in variations.zip(&mut findings.varied) {
             if !proven.contains(&(std::ptr::from_ref(*op), &variation.attr, &variation.value)) {
-                observations.fill(Observation::Nothing);
+                let failures = observations
+                    .iter_mut()
+                    .filter(|each| **each == Observation::Failed);
+                failures.for_each(|failure| *failure = Observation::Unproven);
             }
         }
     }

@@ -7,11 +7,13 @@ mod conduct;
 mod experiment;
 mod findings;
 mod pool;
+mod processor;
 mod report;
 mod rulings;
 
 pub use experiment::{Experiment, Origin, ProbeCall, Variation};
 pub use findings::{Findings, Observation};
 pub use pool::{Workforce, run_all};
+pub use processor::mark_probed;
 pub use report::{Unrun, progress_bar, report};
 pub use rulings::{probed_kernels, put_in_front};

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::attempt::Crew;
 use super::conduct::conduct;
 use super::experiment::Experiment;
-use super::findings::{Findings, drop_unproven_variations};
+use super::findings::{Findings, doubt_unproven_variations};
 use crate::diagnostic::Result;
 use crate::sources::python::{Python, Runner};
 use crate::sources::worker::Worker;
@@ -31,9 +31,10 @@ pub struct Workforce<'p> {
 /// The findings of each experiment, in order.
 pub fn run_all<'e>(
     mut workforce: Workforce,
-    experiments: &'e [Experiment],
+    experiments: impl IntoIterator<Item = &'e Experiment<'e>>,
     bar: &ProgressBar,
 ) -> Result<Vec<Findings<'e>>> {
+    let experiments = &Vec::from_iter(experiments);
     let mut all: Vec<Findings> = experiments.iter().map(|_| Findings::blank(0)).collect();
     let mut jobs: Vec<_> = experiments.iter().zip(&mut all).collect();
     // With the longest first, the workers end together.
@@ -59,11 +60,11 @@ pub fn run_all<'e>(
         let mut ends = threads.into_iter();
         ends.try_for_each(|thread| thread.join().expect("no worker panics"))
     })?;
-    drop_unproven_variations(experiments, &mut all);
+    doubt_unproven_variations(experiments, &mut all);
     Ok(all)
 }
 
-fn worker_count(experiments: &[Experiment]) -> usize {
+fn worker_count(experiments: &[&Experiment]) -> usize {
     let combinations: usize = experiments.iter().map(|each| each.combinations.len()).sum();
     let cores = thread::available_parallelism().map_or(1, usize::from);
     (1 + combinations / COMBINATIONS_PER_WORKER).min(cores.min(MAX_WORKERS))

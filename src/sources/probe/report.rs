@@ -45,6 +45,7 @@ struct Tally {
     ops_run: BTreeSet<Name>,
     /// The reason for each op with a kernel that some experiment could not run.
     obstacles: BTreeMap<Name, String>,
+    hung: BTreeSet<Name>,
     ran: usize,
     failed: usize,
     crashes: usize,
@@ -72,6 +73,11 @@ pub fn report(
         let device = label(artifact, device);
         progress::step("Ran", &tally.summary(device));
         remarks.extend(tally.remark(device, is_verbose));
+        if !tally.hung.is_empty() {
+            let ops = listed(&tally.hung, "and");
+            let message = format!("{ops} hung on {device}, so the export may not repeat exactly");
+            remarks.push(Diagnostic::new(Severity::Warning, message));
+        }
     }
     remarks
 }
@@ -86,18 +92,25 @@ impl Tally {
             let has_kernel = experiment.has_kernel(index);
             self.ran += usize::from(observation.has_run());
             self.failed += usize::from(has_kernel && observation == Observation::Failed);
-            if has_kernel && !experiment.op.internal && !findings.has_run() {
+            if has_kernel
+                && !experiment.op.internal
+                && !findings.has_run()
+                && observation != Observation::Failed
+            {
                 let reason = findings.obstacle.as_deref().unwrap_or(NO_CALL).to_owned();
                 self.obstacles.entry(id.clone()).or_insert(reason);
             }
         }
         self.crashes += findings.crashes;
+        if findings.has_hung {
+            self.hung.insert(id.clone());
+        }
         if findings.has_run() {
             self.ops_run.insert(id);
         }
     }
 
-    /// "3 ops on CPU: 40 combinations ran, and 2 that are registered failed".
+    /// "3 ops on CPU: 40 combinations ran, 2 failed". Only those with a kernel can fail..
     fn summary(&self, device: &str) -> String {
         let ops = counted(self.ops_run.len(), "op");
         let combinations = counted(self.ran, "combination");

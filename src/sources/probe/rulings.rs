@@ -68,25 +68,34 @@ impl SeenCombination<'_> {
     fn add_to(&self, layers: &mut Layers) {
         let call = self.findings.call;
         let attrs = call.map(|call| call.attrs.clone()).unwrap_or_default();
-        let Some(mut usual) = self.kernel(self.findings.usual[self.index], &attrs) else {
+        let Some(usual) = self.kernel(self.findings.usual[self.index], &attrs) else {
             return;
         };
         let Some(call) = call.filter(|call| !call.variations.is_empty()) else {
             return layers.usual.push(usual);
         };
         let alike = self.add_exceptions(call, &usual, layers);
-        if usual.status.is_usable() {
-            layers.untried.push(Kernel {
-                probed: false,
-                ..usual.clone()
-            });
-            usual.when.0.retain(|(name, _)| alike.get(name).is_none());
-            usual.when.0.extend(alike.0);
+        if !usual.status.is_usable() {
+            return layers.usual.push(usual);
         }
-        layers.usual.push(usual);
+        // Attributes were varied one at a time, so only those calls were run.
+        for (varied, _) in alike.iter() {
+            let mut kernel = usual.clone();
+            kernel.when.0.retain(|(name, _)| alike.get(name).is_none());
+            for (name, values) in alike.iter() {
+                let run = if name == varied { values } else { &values[..1] };
+                kernel.when.0.push((name.clone(), run.to_vec()));
+            }
+            layers.usual.push(kernel);
+        }
+        layers.untried.push(Kernel {
+            probed: alike.is_empty(),
+            ..usual
+        });
     }
 
-    /// Adds a kernel for the values that fare otherwise than `usual`, and returns the other values.
+    /// Adds a kernel for the values that fare otherwise than `usual`, and returns the other values,
+    /// the call's own first.
     fn add_exceptions(
         &self,
         call: &ProbeCall,
@@ -128,8 +137,8 @@ impl SeenCombination<'_> {
         let Experiment { op, device, .. } = self.experiment;
         let registered = self.experiment.registered(self.index, attrs);
         let status = match (observation, registered) {
-            (Observation::Nothing, _) => return None,
-            (Observation::PerProcessor(_), _) => Status::Conditional,
+            (Observation::Nothing | Observation::Unproven, _) => return None,
+            (Observation::PerProcessor(..), _) => Status::Conditional,
             (Observation::Failed, Some(_)) => Status::Refused,
             (Observation::Failed, None) => Status::No,
             (Observation::Ran, Some(kernel)) if kernel.status == Status::Generic => Status::Yes,
@@ -143,8 +152,8 @@ impl SeenCombination<'_> {
             probed: observation != Observation::Loaded,
             ..registered.cloned().unwrap_or_default()
         };
-        if let Observation::PerProcessor(note) = observation {
-            kernel.per_processor = true;
+        if let Observation::PerProcessor(effect, note) = observation {
+            kernel.per_processor = Some(effect);
             kernel.note = Some(note.into());
         }
         Some(kernel)

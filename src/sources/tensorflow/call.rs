@@ -50,7 +50,8 @@ impl CallBook<'_> {
     /// What is written for an op.
     pub fn written(&self, op: &str) -> Vec<&WrittenCall> {
         let own = self.authors.of(op);
-        if own.is_empty() {
+        // The built-in globs vouch only for TensorFlow's own ops.
+        if own.is_empty() && self.wheel.def(&op.into()).is_some_and(|def| !def.custom) {
             self.built_in.of(op)
         } else {
             own

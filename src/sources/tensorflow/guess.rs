@@ -54,6 +54,12 @@ pub fn is_harmless(def: &OpDef) -> bool {
         // Some ops keep state under such a name without saying that they are stateful.
         && def.attr("shared_name").is_none()
         && !def.inputs.iter().any(reaches_outside)
+        && !(def.custom && def.attrs.iter().any(is_free_text))
+}
+
+/// Its default may be a path.
+fn is_free_text(attr: &Attr) -> bool {
+    attr.kind.contains("string") && attr.allowed.is_empty()
 }
 
 /// Whether the input can be changed in place, or may be a path.

@@ -111,6 +111,8 @@ pub fn export(options: &Options, additions: &Additions) -> Result<Exported> {
             book: &book,
             is_verbose: options.verbose,
         };
+        // The author's examples may have changed its settings.
+        let worker = additions.examples.is_none().then_some(worker);
         remarks.extend(prober.probe(worker, &mut artifact)?);
     }
     subset.hide_others(&mut artifact);

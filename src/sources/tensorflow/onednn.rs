@@ -4,7 +4,7 @@
 //! only for the dtypes that the processor supports. So those ops are run both ways.
 
 use super::wheel::Wheel;
-use crate::artifact::Name;
+use crate::artifact::ProcessorEffect;
 use crate::sources::probe::{Experiment, Observation};
 
 const ONLY_WITH: &str = "It runs only with oneDNN, which TensorFlow uses on some processors.";
@@ -20,27 +20,11 @@ pub fn may_replace(wheel: &Wheel, experiment: &Experiment) -> bool {
 
 /// One observation for those with oneDNN and without.
 pub fn either_way(with: Observation, without: Observation) -> Observation {
+    use Observation::{Failed, PerProcessor, Ran, Unproven};
     match (with, without) {
-        (Observation::Ran, Observation::Failed) => Observation::PerProcessor(ONLY_WITH),
-        (Observation::Failed, Observation::Ran) => Observation::PerProcessor(ONLY_WITHOUT),
-        (Observation::Nothing, other) => other,
-        (own, _) => own,
+        (Ran, Failed | Unproven) => PerProcessor(ProcessorEffect::Enables, ONLY_WITH),
+        (Failed | Unproven, Ran) => PerProcessor(ProcessorEffect::Breaks, ONLY_WITHOUT),
+        _ if with.is_blank() => without,
+        _ => with,
     }
-}
-
-/// The architecture, and those of its features that oneDNN chooses by.
-pub fn processor() -> Name {
-    let mut words = vec![std::env::consts::ARCH];
-    #[cfg(target_arch = "x86_64")]
-    for (feature, is_present) in [
-        ("avx2", is_x86_feature_detected!("avx2")),
-        ("avx512f", is_x86_feature_detected!("avx512f")),
-        ("avx512bf16", is_x86_feature_detected!("avx512bf16")),
-        ("avx512fp16", is_x86_feature_detected!("avx512fp16")),
-        ("avxneconvert", is_x86_feature_detected!("avxneconvert")),
-    ] {
-        words.extend(is_present.then_some(feature));
-    }
-    words.push(std::env::consts::OS);
-    words.join(" ").into()
 }

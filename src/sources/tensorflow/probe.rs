@@ -12,7 +12,6 @@ use super::registry::is_compiled;
 use super::wheel::Wheel;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sources::kernels::probed_devices;
 use crate::sources::probe::{self, Experiment, Findings, Workforce};
 use crate::sources::worker::Worker;
 
@@ -35,41 +34,44 @@ struct OpEvidence {
 
 impl Prober<'_> {
     /// Puts what the probes saw in front of each op's kernels. Returns remarks on what did not run.
-    pub fn probe(&self, worker: Worker, artifact: &mut Artifact) -> Result<Vec<Diagnostic>> {
-        let ProbePlan {
-            mut experiments,
-            untried,
-        } = ProbePlan::new(artifact, self.book);
-        experiments.sort_by_key(|each| !onednn::may_replace(self.book.wheel, each));
-        let checks = self.checks(&experiments);
-        let count = experiments.len();
-        experiments.extend(checks);
-
-        let bar = probe::progress_bar(artifact, &experiments);
-        let findings = self.run(worker, &experiments, &bar)?;
+    pub fn probe(
+        &self,
+        worker: Option<Worker>,
+        artifact: &mut Artifact,
+    ) -> Result<Vec<Diagnostic>> {
+        let plan = ProbePlan::new(artifact, self.book);
+        let experiments = &plan.experiments;
+        let checks = self.checks(experiments);
+        let bar = probe::progress_bar(artifact, experiments);
+        let mut findings = self.run(worker, experiments, &checks, &bar)?;
         drop(bar);
-        let (experiments, checks) = experiments.split_at(count);
-        let (findings, of_checks) = findings.split_at(count);
-        let remarks = probe::report(artifact, experiments, findings, untried, self.is_verbose);
+        let of_checks = findings.split_off(experiments.len());
+        let remarks = probe::report(
+            artifact,
+            experiments,
+            &findings,
+            plan.untried,
+            self.is_verbose,
+        );
 
-        let passed = checks.iter().zip(of_checks);
-        let passed = passed.filter(|(_, findings)| findings.has_run());
-        let unchecked: Vec<_> = passed
-            .map(|(check, _)| (check.op.name.clone(), check.device.clone()))
-            .collect();
-        let pairs = experiments.iter().zip(findings);
-        let evidence: Vec<_> = pairs
-            .map(|(experiment, findings)| evidence(experiment, findings, &artifact.dtypes))
-            .collect();
-        for OpEvidence { op, kernels } in evidence {
+        let mut all = Vec::new();
+        for (experiment, findings) in experiments.iter().zip(&findings) {
+            all.push(evidence(experiment, findings, &artifact.dtypes));
+        }
+        let mut unchecked = Vec::new();
+        for (check, findings) in checks.iter().zip(&of_checks) {
+            if findings.has_run() {
+                unchecked.push((check.op.name.clone(), check.device.clone()));
+            }
+        }
+        for OpEvidence { op, kernels } in all {
             probe::put_in_front(op_named(artifact, &op), kernels);
         }
-        admit_rewrites_elsewhere(artifact, self.book.wheel);
         for (op, device) in unchecked {
             mark_unchecked(op_named(artifact, &op), &device);
         }
-        artifact.source.probed = probed_devices(artifact);
-        artifact.source.processor = (!artifact.source.probed.is_empty()).then(onednn::processor);
+        admit_rewrites_elsewhere(artifact, self.book.wheel);
+        probe::mark_probed(artifact);
         Ok(remarks)
     }
 
@@ -89,20 +91,21 @@ impl Prober<'_> {
         checks
     }
 
-    /// Runs all experiments with oneDNN, and the first ones, which it may affect, without it too.
+    /// The findings of the experiments and then of the checks, with oneDNN and without.
     fn run<'e>(
         &self,
-        worker: Worker,
+        worker: Option<Worker>,
         experiments: &'e [Experiment],
+        checks: &'e [Experiment],
         bar: &ProgressBar,
     ) -> Result<Vec<Findings<'e>>> {
-        let affected = experiments.iter();
-        let affected = affected.take_while(|each| onednn::may_replace(self.book.wheel, each));
-        let affected = &experiments[..affected.count()];
+        let mut places = Vec::from_iter(0..experiments.len());
+        places.retain(|&at| onednn::may_replace(self.book.wheel, &experiments[at]));
+        let affected = places.iter().map(|&at| &experiments[at]);
         let hidden = ProgressBar::hidden();
         let with_onednn = Workforce {
             python: &self.pythons.quick,
-            running: Some(worker),
+            running: worker,
             careful: Some(&self.pythons.careful),
         };
         let without_onednn = Workforce {
@@ -112,12 +115,12 @@ impl Prober<'_> {
         };
         thread::scope(|scope| {
             let without = scope.spawn(|| probe::run_all(without_onednn, affected, &hidden));
-            let mut all = probe::run_all(with_onednn, experiments, bar)?;
-            for (with, without) in all
-                .iter_mut()
+            let mut all = probe::run_all(with_onednn, experiments.iter().chain(checks), bar)?;
+            for (&at, without) in places
+                .iter()
                 .zip(without.join().expect("it does not panic")?)
             {
-                with.join(&without, onednn::either_way);
+                all[at].join(&without, onednn::either_way);
             }
             Ok(all)
         })

@@ -28,7 +28,7 @@ impl Pythons {
         Ok(Self {
             quick: python.variant(quick, &[(ONEDNN, "1")]),
             careful: python.variant(careful.clone(), &[(ONEDNN, "1")]),
-            without_onednn: python.variant(careful, &[(ONEDNN, "0")]),
+            without_onednn: python.variant(careful, &[(ONEDNN, "0"), ("CUDA_VISIBLE_DEVICES", "")]),
         })
     }
 }

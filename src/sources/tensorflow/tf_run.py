@@ -60,6 +60,9 @@ def run(call: Json, device: str, combinations: list[Types]) -> list[Any] | None:
         return results
     try:
         outputs = function.execute()
+    except tf.errors.ResourceExhaustedError:
+        # Other workers share the device.
+        raise
     except (tf.errors.OpError, UnicodeDecodeError) as error:
         if len(results) > 1:
             return None
@@ -82,7 +85,7 @@ def add_call(function: "Function", call: Json, types: Types) -> Any:
         # The older generator often fails on these, and takes long to say so.
         return "unsure"
     try:
-        function.add(resolve(call, types))
+        function.add(resolve(call, types, function.target))
     except UnbuiltError as error:
         return {"unbuilt": str(error)}
     return "ran"
@@ -118,7 +121,7 @@ class Node:
         return [tf.as_dtype(number)] * int(count)
 
 
-def resolve(call: Json, types: Types) -> Node:
+def resolve(call: Json, types: Types, device: str) -> Node:
     """The call with these dtypes."""
     op_def = op_def_registry.get(call["op"])
     main_dtype = next((types[name] for name in MAIN_PARAMS if name in types), None)
@@ -131,13 +134,13 @@ def resolve(call: Json, types: Types) -> Node:
             if argument.type == tf.variant and not spec["producer"]:
                 raise UnbuiltError(f"the input {argument.name} needs an op to come `from`")
             if spec["producer"]:
-                source = producer(json.dumps(spec["producer"]), json.dumps(types))
+                source = producer(json.dumps(spec["producer"]), json.dumps(types), device)
             elif argument.type == tf.resource:
                 held = tf.as_dtype(spec["variable"] or main_dtype)
                 source = variable(spec, held)
             else:
                 source = tensor(spec, dtype)
-            if argument.is_ref and not can_assign(dtype):
+            if argument.is_ref and not can_assign(dtype, device):
                 raise UnbuiltError(f"no {dtype.name} variable can be made")
             node.inputs.append((argument, source))
     return node
@@ -191,10 +194,10 @@ def helper_function(kind: str, dtype: str) -> str:
     return str(definition.signature.name)
 
 
-def producer(call: str, types: str) -> Node:
+def producer(call: str, types: str, device: str) -> Node:
     """The node that makes an input. If that fails by itself, it says nothing of its consumer."""
-    node = resolve(json.loads(call), json.loads(types))
-    alone = Function("CPU")
+    node = resolve(json.loads(call), json.loads(types), device)
+    alone = Function(device)
     alone.add(node)
     try:
         alone.execute()
@@ -216,11 +219,11 @@ def variable(spec: Json, dtype: Any) -> Any:
 
 
 @functools.cache
-def can_assign(dtype: Any) -> bool:
+def can_assign(dtype: Any, device: str) -> bool:
     """Whether an old-style variable can have this dtype."""
     registered = kernels.get_registered_kernels_for_op("Assign").kernel
-    on_cpu = (kernel for kernel in registered if kernel.device_type == "CPU")
-    return any(dtype in kernel.constraint[0].allowed_values.list.type for kernel in on_cpu)
+    own = (kernel for kernel in registered if kernel.device_type == device)
+    return any(dtype in kernel.constraint[0].allowed_values.list.type for kernel in own)
 
 
 def tensor(spec: Json, dtype: Any) -> Any:
@@ -285,6 +288,7 @@ class Function:
     """Nodes that run together on one device."""
 
     def __init__(self, device: str) -> None:
+        self.target = device
         self.is_compiled = device.endswith("_JIT")
         hardware = device.removeprefix("XLA_").removesuffix("_JIT") if self.is_compiled else device
         self.device = f"/device:{hardware}:0"
@@ -354,6 +358,9 @@ class Function:
                 outputs = execute.quick_execute(
                     signature.name, count, arguments, call_attrs(), eager
                 )
+            if self.device != CPU:
+                # An accelerator reports a fault only when it is waited for.
+                tf.test.experimental.sync_devices()
         finally:
             eager.remove_function(signature.name)
         for output, declared in zip(outputs or [], signature.output_arg, strict=True):
