@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::cases::TestCase;
+use super::cases::{TestCase, TestCases};
 use super::model::{Imports, Model, OUTPUT_TYPE_ATTRS};
 use super::registry::{Schema, SchemaAttr};
 use crate::artifact::{Map, Name, Scalar};
@@ -38,10 +38,10 @@ pub struct CallChooser<'a> {
 }
 
 impl<'a> CallChooser<'a> {
-    /// `cases` are all those for ops of this name.
-    pub fn new(schema: &'a Schema, opsets: Imports<'a>, cases: &[&'a TestCase]) -> Self {
+    /// Fits the op's cases to the schema.
+    pub fn new(schema: &'a Schema, opsets: Imports<'a>, cases: &'a TestCases) -> Self {
         let mut fitted = Vec::new();
-        for &case in cases {
+        for case in cases.of(&schema.name) {
             let model = Model::of_case(schema, &opsets, case);
             fitted.extend(model.map(|model| FittedCase { case, model }));
         }
@@ -165,13 +165,17 @@ fn plain(model: &Model, origin: Origin) -> ProbeCall {
     }
 }
 
-/// A schema does not list an attribute's values, but its test cases go through them.
-fn modes<'a>(schema: &'a Schema, cases: &[&TestCase]) -> BTreeMap<&'a Name, BTreeSet<Scalar>> {
+/// A schema does not list an attribute's values, but the test cases go through them.
+fn modes<'a>(schema: &'a Schema, cases: &TestCases) -> BTreeMap<&'a Name, BTreeSet<Scalar>> {
     let mut modes = BTreeMap::new();
     for (name, attr) in &schema.attrs {
-        let given = cases.iter().filter_map(|case| case.attrs.get(name));
+        let given = cases
+            .of(&schema.name)
+            .iter()
+            .filter_map(|case| case.attrs.get(name));
         let mut values: BTreeSet<Scalar> = given.filter_map(scalar).collect();
         values.extend(attr.default.clone());
+        values.extend(cases.words_for(name, &attr.doc).cloned().map(Scalar::Text));
         if values.len() > 1 && is_mode(name, attr, &values) {
             modes.insert(name, values);
         }

@@ -1,6 +1,6 @@
 //! Calls of an op with real shapes: ONNX's own test cases, and a few for control flow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,6 +29,46 @@ pub struct CaseInput {
     pub shape: Vec<usize>,
     /// Repeated until they fill the shape.
     pub values: Vec<Value>,
+}
+
+/// All of ONNX's test cases.
+pub struct TestCases {
+    by_op: HashMap<Name, Vec<TestCase>>,
+    /// The strings that any case gives an attribute of this name.
+    words: HashMap<Name, BTreeSet<Name>>,
+}
+
+impl TestCases {
+    /// Indexes the script's answer.
+    pub fn new(cases: Vec<TestCase>) -> Self {
+        let mut by_op: HashMap<Name, Vec<TestCase>> = HashMap::new();
+        let mut words: HashMap<Name, BTreeSet<Name>> = HashMap::new();
+        for case in cases {
+            for (name, value) in &case.attrs {
+                words
+                    .entry(name.clone())
+                    .or_default()
+                    .extend(value.as_str().map(Name::from));
+            }
+            by_op.entry(case.op.clone()).or_default().push(case);
+        }
+        Self { by_op, words }
+    }
+
+    /// Those for ops of this name.
+    pub fn of(&self, op: &str) -> &[TestCase] {
+        self.by_op.get(op).map_or(&[], Vec::as_slice)
+    }
+
+    /// The values that other ops' cases give such an attribute, and that its `doc` mentions.
+    pub fn words_for(&self, attr: &str, doc: &str) -> impl Iterator<Item = &Name> {
+        let words = self.words.get(attr).into_iter().flatten();
+        words.filter(move |&word| doc.split(ends_word).any(|mentioned| mentioned == word))
+    }
+}
+
+fn ends_word(c: char) -> bool {
+    !c.is_alphanumeric() && c != '_'
 }
 
 /// The shapes to try for the data of an op that has no test case.

@@ -1,11 +1,9 @@
 //! Runs single-node models on the CPU. Only that tells whether an op without a kernel still runs.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use super::calls::CallChooser;
-use super::cases::TestCase;
+use super::cases::{TestCase, TestCases};
 use super::entry::SchemaEntry;
 use super::model::{Imports, Model};
 use super::registry::Schema;
@@ -21,7 +19,7 @@ use crate::text::{counted, distinct};
 static DEVICE: Name = Name::new_static("CPU");
 const FIRST_SUPPORTED_OPSET: u32 = 7;
 /// An op with more combinations than this is tried on a sample.
-const MAX_COMBINATIONS: usize = 1000;
+const MAX_COMBINATIONS: usize = 2000;
 
 /// What the probes of one export work with.
 pub struct OnnxProber<'a> {
@@ -65,15 +63,11 @@ impl OnnxProber<'_> {
             "Read",
             &format!("{} of ONNX", counted(cases.len(), "test case")),
         );
-        let mut cases_by_op: HashMap<&Name, Vec<&TestCase>> = HashMap::new();
-        for case in &cases {
-            cases_by_op.entry(&case.op).or_default().push(case);
-        }
+        let cases = TestCases::new(cases);
         let probes: Vec<SchemaProbe> = entries.iter().flat_map(probes_of).collect();
         let mut experiments = Vec::new();
         for probe in &probes {
-            let cases = cases_by_op.get(&probe.entry.op.name);
-            experiments.push(self.experiment(probe, cases.map_or(&[], Vec::as_slice)));
+            experiments.push(self.experiment(probe, &cases));
         }
 
         let bar = probe::progress_bar(artifact, &experiments);
@@ -94,7 +88,7 @@ impl OnnxProber<'_> {
         Ok(remarks)
     }
 
-    fn experiment<'e>(&self, probe: &SchemaProbe<'e>, cases: &[&TestCase]) -> Experiment<'e> {
+    fn experiment<'e>(&self, probe: &SchemaProbe<'e>, cases: &TestCases) -> Experiment<'e> {
         let SchemaEntry { schema, op, .. } = probe.entry;
         let mut opsets = Imports::from([("", self.default_opset)]);
         opsets.insert(&schema.domain, probe.opsets.to);
