@@ -107,16 +107,6 @@ fn the_published_schema_is_the_generated_one() {
 }
 
 #[test]
-fn the_tensorflow_artifact_is_at_most_a_megabyte() {
-    assert!(
-        std::fs::metadata(data("tensorflow-2.22.1.json"))
-            .unwrap()
-            .len()
-            <= 1_000_000
-    );
-}
-
-#[test]
 fn each_limit_is_refused_by_name() {
     let params: Vec<_> = (0..33)
         .map(|index| json!({ "name": format!("T{index}") }))

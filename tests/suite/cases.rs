@@ -42,6 +42,43 @@ fn tensorflow_questions_get_the_right_answers() {
             "Cast CPU SrcT=string DstT=float32",
             "refused",
         ),
+        (
+            "tensorflow#2660",
+            "MaxPool CPU T=float16 data_format=NCHW",
+            "refused",
+        ),
+        (
+            "tensorflow#2660",
+            "MaxPool CPU T=float16 data_format=NHWC padding=SAME",
+            "yes",
+        ),
+        ("tensorflow#2660", "MaxPool CPU T=float16", "conditional"),
+        (
+            "tensorflow#46623",
+            "Conv2D CPU T=float64 data_format=NCHW",
+            "refused",
+        ),
+        ("tensorflow#62070", "tf.truncatemod CPU T=float16", "no"),
+        (
+            "it does not compile",
+            "Round XLA_CPU_JIT T=int32",
+            "refused",
+        ),
+        (
+            "it crashes",
+            "TensorScatterSub XLA_CPU_JIT T=bool Tindices=int32",
+            "refused",
+        ),
+        (
+            "only a graph runs it",
+            "AccumulateNV2 CPU T=float32",
+            "indirect",
+        ),
+        (
+            "a stub",
+            "QuantizedConv2DAndRelu CPU Tinput=quint8 Tfilter=qint8",
+            "conditional",
+        ),
         ("tensorflow#34071", "Const GPU dtype=int32", "yes"),
         ("tensorflow#72365", "Range CPU Tidx=float16", "yes"),
         (
@@ -130,7 +167,17 @@ fn onnx_runtime_questions_get_the_right_answers() {
         ("GlobalLpPool CPU T=float32 opset=21", "yes"),
         ("GlobalLpPool CPU T=float32 opset=22", "no"),
         ("HardSwish CPU T=float32 opset=13", "invalid"),
-        ("If CPU V=complex64", "unknown"),
+        ("If CPU V=complex64", "no"),
+        ("Loop CPU V=seq(int32)", "yes"),
+        ("GRU CPU T=float64", "refused"),
+        ("LSTM CPU T=float32 layout=1", "refused"),
+        ("Clip CPU T=int16", "no"),
+        ("Gelu CPU T=float64 approximate=tanh", "indirect"),
+        ("Gelu CPU T=float64", "conditional"),
+        ("Mod CPU T=float32 fmod=0 opset=13", "refused"),
+        ("CausalConvWithState CPU T=float32", "indirect"),
+        // onnxruntime#13781
+        ("ArgMax CUDA T=float32 opset=12", "yes"),
         ("com.microsoft::Gelu CPU T=float32", "yes"),
     ];
     for (question, status) in cases {
@@ -170,4 +217,48 @@ fn one_hot_has_eleven_combinations_with_a_kernel() {
             .product::<usize>()
     };
     assert_eq!(rows.map(size).sum::<usize>(), 11);
+}
+
+#[test]
+fn a_page_says_on_what_terms_its_yes_holds() {
+    for (source, name, expected) in [
+        ("tensorflow#108660", "tf.image.resize", "method='bilinear'"),
+        (
+            "tensorflow#122057",
+            "Range",
+            "XLA GPU, start, limit, delta must be compile-time",
+        ),
+        (
+            "it checks nothing under XLA",
+            "CheckNumerics",
+            "checks nothing",
+        ),
+    ] {
+        let table = Folder::empty().sh(&format!("show {name}")).ok();
+        assert!(table.contains(expected), "{source}: {table}");
+    }
+}
+
+#[test]
+fn the_bundled_artifact_is_small_mostly_run_and_knows_the_names_that_people_use() {
+    let text = std::fs::read_to_string(data("tensorflow-2.22.1.json")).unwrap();
+    assert!(text.len() < 2_000_000);
+    let all: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let [ops, functions] = ["ops", "functions"].map(|key| all[key].as_array().unwrap());
+    for (device, enough) in [("CPU", 650), ("XLA_CPU_JIT", 400)] {
+        let run = ops.iter().filter(|op| {
+            let mut kernels = op["kernels"].as_array().into_iter().flatten();
+            kernels.any(|kernel| kernel["device"] == device && kernel["probed"] == true)
+        });
+        assert!(run.count() >= enough, "{device}");
+    }
+
+    let entries = ops.iter().chain(functions);
+    let aliases = entries.flat_map(|entry| entry["aliases"].as_array().into_iter().flatten());
+    let names = aliases.chain(functions.iter().map(|function| &function["name"]));
+    let mut show = vec!["show"];
+    show.extend(names.filter_map(|name| name.as_str()));
+    show.retain(|name| !name.starts_with("tf.raw_ops."));
+    assert!(show.len() > 400);
+    Folder::empty().run(&show).ok();
 }

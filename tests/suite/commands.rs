@@ -73,7 +73,7 @@ Other combinations have no kernel.
 
 `BatchMatMulV3` on XLA CPU and XLA GPU
 
-| `Ta` | `Tb` | `Tout` | XLA CPU (registered only) | XLA GPU (registered only) |
+| `Ta` | `Tb` | `Tout` | XLA CPU (run) | XLA GPU (registered only) |
 |---|---|---|---|---|
 | float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int16, int32, int64, complex64, complex128 | ✓ Yes | ✓ Yes |
 
@@ -99,7 +99,7 @@ fn an_overview_counts_dtypes_and_totals_each_device() {
         str![[r#"
 4 ops in TensorFlow 2.22.1, CUDA build
 
-| Op | CPU (4 ops, 3 run) | GPU (4 ops, registered only) |
+| Op | CPU (4 ops, 4 run) | GPU (4 ops, registered only) |
 |---|---|---|
 | Add | ✓ All 12 | 11 of 12 (1 host) |
 | Qr | ✓ All 5 | 4 of 5 (4 host) |
@@ -208,7 +208,7 @@ fn a_batch_answers_before_its_input_ends() {
         .next()
         .unwrap()
         .unwrap();
-    assert_eq!(answer, r#"{"status": "yes"}"#);
+    assert_eq!(answer, r#"{"status": "yes", "probed": true}"#);
     assert!(child.wait().unwrap().success());
 }
 
