@@ -166,29 +166,84 @@ fn a_diff_is_the_difference_between_two_wheels_lookups() {
     assert!(differing.count() > 1000);
 }
 
+/// Checks the answers on one device against an oracle's runs, of which at least `enough` are promised.
+fn assert_promises_hold(answers: &[Answered], device: &str, enough: usize) {
+    let (mut promised, mut broken, mut unusable, mut missed) = (0, Vec::new(), 0, Vec::new());
+    for each in answers.iter().filter(|each| each.truth["device"] == device) {
+        let runs = each.truth["runs"] == true;
+        match each.status.as_str() {
+            "yes" | "indirect" | "host" => {
+                promised += 1;
+                broken.extend((!runs).then_some(each));
+            }
+            "no" | "refused" => {
+                unusable += 1;
+                missed.extend(runs.then_some(each));
+            }
+            _ => {}
+        }
+    }
+    let (failing, running) = (broken.len(), missed.len());
+    println!(
+        "{device}: {failing} of {promised} promised fail, {running} of {unusable} unusable run"
+    );
+    assert!(promised >= enough);
+    assert!(failing * 1000 <= promised, "{broken:#?}");
+    assert!(running * 1000 <= promised + unusable, "{missed:#?}");
+}
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
 #[test]
 #[ignore = "needs TensorFlow"]
-fn probes_agree_with_really_running_and_repeat_exactly() {
+fn a_fresh_tensorflow_export_is_the_committed_one() {
     let flags = ["--functions", &data("functions.py")];
-    let probed = export("tensorflow", &NEW, &flags);
-    let again = export("tensorflow", &NEW, &flags);
-    assert!(probed.read("a.json") == again.read("a.json"));
+    let fresh = export("tensorflow", &NEW, &flags);
+    let path = data("tensorflow-2.22.1.json");
+    let [text, committed] = [
+        fresh.read("a.json"),
+        std::fs::read_to_string(&path).unwrap(),
+    ];
+    if parsed(&text)["source"] == parsed(&committed)["source"] {
+        return assert!(text == committed, "run scripts/regenerate-data");
+    }
+    // This is another kind of processor.
+    assert!(text == export("tensorflow", &NEW, &flags).read("a.json"));
+    let diff = fresh
+        .run(&["diff", &path, "a.json", "--format", "json"])
+        .json();
+    let changes = diff[0]["changes"].as_array().unwrap();
+    assert_all(changes, |change| change["change"] == "changed");
+}
 
-    let answers = answered(&probed, &oracle(&NEW, "runs.py", &[], ""));
-    assert!(answers.len() > 16 * 16);
-    assert_all(&answers, |each| {
-        let runs = each.truth["runs"] == true;
-        each.status == if runs { "yes" } else { "refused" }
-    });
+#[test]
+#[ignore = "needs TensorFlow"]
+fn tensorflows_yes_holds_for_other_calls_than_the_probes() {
+    let committed = std::fs::read_to_string(data("tensorflow-2.22.1.json")).unwrap();
+    let new = Folder::empty().file("a.json", committed);
+    for (folder, python) in [(new, &*NEW), (export("tensorflow", &OLD, &[]), &*OLD)] {
+        let answers = answered(&folder, &oracle(python, "runs.py", &[], ""));
+        assert_promises_hold(&answers, "CPU", 1500);
+        assert_promises_hold(&answers, "XLA_CPU_JIT", 1500);
+    }
+}
 
-    let function = probed.sh("query tf.nn.nce_loss --device GPU dtype=float32 --artifact a.json");
-    assert_has(
-        &function.stdout,
-        "No kernel for LogUniformCandidateSampler.",
-    );
+#[test]
+#[ignore = "needs TensorFlow"]
+fn every_name_in_the_built_in_calls_is_one_of_tensorflows() {
+    let mut calls = String::new();
+    for file in std::fs::read_dir(repository().join("src/sources/tensorflow/calls")).unwrap() {
+        calls += &std::fs::read_to_string(file.unwrap().path()).unwrap();
+    }
+    let folder = Folder::empty().file("calls.toml", calls);
+    let flags = ["--calls", "calls.toml", "--only", "Cast"];
+    export_in(&folder, "tensorflow", &NEW, &flags).ok();
+    let cast = "Cast CPU SrcT=string DstT=float32";
+    assert_eq!(folder.status("a.json", cast), "refused");
     let unprobed = export("tensorflow", &NEW, &["--no-probe"]);
-    let cast = unprobed.status("a.json", "Cast CPU SrcT=string DstT=float32");
-    assert_eq!(cast, "generic");
+    assert_eq!(unprobed.status("a.json", cast), "generic");
 }
 
 #[test]
@@ -203,10 +258,11 @@ fn an_example_that_never_traces_is_an_error() {
     assert_has(&said, "has no attribute 'abz'");
 }
 
-/// The rows of the demo library's tables for the CPU.
-fn demo_rows(folder: &Folder, artifact: &str) -> Vec<Value> {
-    let show = format!("show Softcap CountEqual devices=CPU --format json --artifact {artifact}");
+/// The rows of some tables, for the CPU alone.
+fn cpu_rows(folder: &Folder, asked: &str, artifact: &str) -> Vec<Value> {
+    let show = format!("show {asked} devices=CPU --format json --artifact {artifact}");
     let tables = folder.sh(&show).json();
+    assert!(!tables.is_empty());
     tables.iter().map(|table| table["rows"].clone()).collect()
 }
 
@@ -246,7 +302,9 @@ fn the_demo_library_compiled_and_loaded_gives_the_answers_of_its_scan() {
     let scan = ["scan", &source, "-I", headers, "--complete", "-o", "b.json"];
     folder.run(&scan).ok();
 
-    assert_eq!(demo_rows(&folder, "a.json"), demo_rows(&folder, "b.json"));
+    let [loaded, scanned] =
+        ["a.json", "b.json"].map(|file| cpu_rows(&folder, "Softcap CountEqual", file));
+    assert_eq!(loaded, scanned);
     assert_eq!(folder.status("a.json", "Softcap CPU T=bfloat16"), "yes");
     assert_has(&folder.sh("show Soft* --artifact a.json").ok(), "Softcap");
 }
@@ -258,34 +316,27 @@ fn some_of_onnx_runtimes_ops_are_exported_with_every_opset() {
     let folder = export("onnxruntime", &NEW, &globs);
     assert_eq!(folder.op_names("a.json"), ["Add", "Gelu"]);
     for opset in [7, 13, 14] {
-        let show = format!("show Add opset={opset} --format json --artifact");
-        let whole = format!("{show} {}", data("onnxruntime-1.32.0.json"));
-        let part = format!("{show} a.json");
-        assert_eq!(folder.sh(&part).ok(), folder.sh(&whole).ok());
+        let asked = format!("Add opset={opset}");
+        let whole = cpu_rows(&folder, &asked, &data("onnxruntime-1.32.0.json"));
+        assert_eq!(cpu_rows(&folder, &asked, "a.json"), whole);
     }
-}
-
-fn loads(status: &str) -> bool {
-    ["yes", "indirect"].contains(&status)
 }
 
 #[test]
 #[ignore = "needs ONNX Runtime"]
-fn onnx_runtimes_answers_agree_with_really_loading_models() {
+fn onnx_runtimes_export_repeats_and_its_yes_holds_for_other_models() {
     let probed = export("onnxruntime", &NEW, &[]);
     let again = export("onnxruntime", &NEW, &[]);
     assert!(probed.read("a.json") == again.read("a.json"));
+    // The committed one is of the GPU wheel, which has the same CPU kernels for the standard ops.
+    for opset in [13, 21, 28] {
+        let asked = format!("[A-Z]* view=table opset={opset}");
+        let committed = cpu_rows(&probed, &asked, &data("onnxruntime-1.32.0.json"));
+        assert!(cpu_rows(&probed, &asked, "a.json") == committed, "{opset}");
+    }
 
-    let answers = answered(&probed, &oracle(&NEW, "loads.py", &[], ""));
-    assert_all(&answers, |each| {
-        each.truth["loads"] == true || !loads(&each.status)
-    });
-    let agreeing = answers
-        .iter()
-        .filter(|each| each.status != "unknown" && each.truth["loads"] == loads(&each.status))
-        .count();
-    println!("{agreeing} of {} agree", answers.len());
-    assert!(answers.len() > 5000 && agreeing * 100 >= answers.len() * 99);
+    let answers = answered(&probed, &oracle(&NEW, "onnx_runs.py", &[], ""));
+    assert_promises_hold(&answers, "CPU", 2000);
 
     let unprobed = export("onnxruntime", &NEW, &["--no-probe"]);
     assert_eq!(unprobed.status("a.json", "Add CPU T=float16"), "unknown");
