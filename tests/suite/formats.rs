@@ -83,3 +83,32 @@ fn format_1_0_0_shows_all_that_it_holds() {
     assert_has(&page, "| CPU (partly run) | Big GPU (registered only) |");
     assert_has(&page, "(https://example.org/ops/pool.cc#L12)");
 }
+
+#[test]
+fn format_1_1_0_shows_all_that_it_adds() {
+    let stored = include_str!("../formats/1.1.0/artifact.json");
+    let chapter = "<<#kernel-support acme.raw.pool acme.pool view=pages>>";
+    for (page, parts) in [
+        (
+            "a/Pool.md",
+            ["https://example.org/ops/pool", "`size` must be"],
+        ),
+        (
+            "a/acme-nn-pool.md",
+            ["https://example.org/nn/pool", "size=2"],
+        ),
+    ] {
+        let book = Folder::book(chapter).file("kernel-support.json", stored);
+        let page = book.markdown(page);
+        parts.iter().for_each(|part| assert_has(&page, part));
+    }
+
+    let elsewhere = stored
+        .replace("avx2", "sse2")
+        .replace("conditional", "refused");
+    let folder = Folder::empty()
+        .file("a.json", stored)
+        .file("b.json", elsewhere);
+    let diff = folder.sh("diff a.json b.json --format json").json();
+    assert_eq!(diff[0]["changes"][0]["change"], "changed");
+}
