@@ -1,5 +1,7 @@
 //! Each interface, on inputs of several sizes and against another build.
 
+use std::process::Command;
+
 use crate::corpus::{Corpus, data, repository};
 use crate::timing::{Job, in_turn};
 
@@ -11,7 +13,7 @@ struct Interface {
     input: Option<&'static str>,
 }
 
-const INTERFACES: [Interface; 10] = [
+const INTERFACES: [Interface; 11] = [
     Interface::build("Build, a page for each op", "pages.json"),
     Interface::build("Build, every table on one page", "one-page.json"),
     Interface::build("Build, `* view=pages`", "generated.json"),
@@ -26,6 +28,10 @@ const INTERFACES: [Interface; 10] = [
     Interface::command(
         "`diff`, every op changed",
         "diff kernel-support.json changed.json",
+    ),
+    Interface::command(
+        "`merge`, every op changed",
+        "merge kernel-support.json changed.json -o merged.json",
     ),
     Interface::command("`check`", "check"),
     Interface::command(
@@ -57,6 +63,14 @@ impl Interface {
             Some(file) => job.reading(file),
             None => job,
         }
+    }
+
+    /// Whether another build, which may be older, has the command.
+    fn is_in(&self, program: &str) -> bool {
+        let mut help = Command::new(program);
+        help.arg("help")
+            .args(self.arguments.split_whitespace().next());
+        help.output().unwrap().status.success()
     }
 
     /// A scan takes seconds.
@@ -100,6 +114,9 @@ pub fn against_baseline(tensorflow: &Corpus) {
     let history = Interface::build("Build, four versions", "history.json");
     println!("| | One op | TensorFlow | ONNX Runtime | 10 × TensorFlow |\n|---|---|---|---|---|");
     for interface in INTERFACES {
+        if !interface.is_in(&baseline) {
+            continue;
+        }
         let ratios = [&small, tensorflow, &onnx, &tenfold]
             .map(|corpus| ratio(interface.job(corpus), &baseline, interface.runs(21)));
         println!("| {} | {} |", interface.name, ratios.join(" | "));
