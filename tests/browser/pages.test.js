@@ -33,6 +33,14 @@ test("the filters find the ops with no GPU kernel for bfloat16", async () => {
   assert.ok(names.includes("Erfinv") && !names.includes("Add") && !names.includes("NoOp"));
 });
 
+test("the name filter finds an op by its alias, and not by the prefix that all aliases share", async () => {
+  const page = await book.open("all.html");
+  await control(page, "Name").fill("tf.linalg.det");
+  assert.deepEqual(await shown(page), ["MatrixDeterminant"]);
+  await control(page, "Name").fill("raw_ops");
+  assert.deepEqual(await shown(page), []);
+});
+
 test("each overview keeps its own filter in the address", async () => {
   const page = await book.open("two.html?other=1#two");
   await control(page, "Name").fill("a*d");
