@@ -7,8 +7,8 @@ use super::wheel::Wheel;
 use crate::artifact::ProcessorEffect;
 use crate::sources::probe::{Experiment, Observation};
 
-const ONLY_WITH: &str = "It runs only with oneDNN, which TensorFlow uses on some processors.";
-const ONLY_WITHOUT: &str = "It fails with oneDNN, which TensorFlow uses on some processors.";
+const ONLY_WITH: &str = "The condition is that oneDNN is on, as it is on some processors.";
+const ONLY_WITHOUT: &str = "The condition is that oneDNN is off. It is on for some processors.";
 
 /// Whether oneDNN has a kernel to put in the place of the experiment's.
 pub fn may_replace(wheel: &Wheel, experiment: &Experiment) -> bool {
