@@ -32,15 +32,14 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
             .iter()
             .filter(|summary| summary.coverage[index].best().is_usable());
         let mut heading = captions::heading(column, scope);
-        let mut count = counted(usable.clone().count(), noun);
+        heading.push(Span::Detail(counted(usable.clone().count(), noun).into()));
         // Of a function, only the ops are run.
         let run = usable.filter(|each| each.has_runs[index] && !each.subject.is_function);
         match run.count() {
             _ if !has_runs => {}
-            0 => count.push_str(", registered only"),
-            run => count.push_str(&format!(", {run} run")),
+            0 => heading.push(Span::Detail("registered only".into())),
+            run => heading.push(Span::Detail(format!("{run} run").into())),
         }
-        heading.push(Span::Detail(count.into()));
         head.push(heading);
     }
     let mut provenance = captions::provenance(scope, scope.opset.map(Opsets::only));

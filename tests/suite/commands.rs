@@ -99,7 +99,7 @@ fn an_overview_counts_dtypes_and_totals_each_device() {
         str![[r#"
 4 ops in TensorFlow 2.22.1, CUDA build
 
-| Op | CPU (4 ops, 4 run) | GPU (4 ops, registered only) |
+| Op | CPU (4 ops) (4 run) | GPU (4 ops) (registered only) |
 |---|---|---|
 | Add | ✓ All 12 | 11 of 12 (1 host) |
 | Qr | ✓ All 5 | 4 of 5 (4 host) |

@@ -50,7 +50,7 @@ fn each_column_says_whether_it_was_run_and_that_splits_no_row() {
     let overview = markdown(&folder, "*");
     assert_has(
         &overview,
-        "| CPU (3 ops, 2 run) | GPU (3 ops, registered only) |",
+        "| CPU (3 ops) (2 run) | GPU (3 ops) (registered only) |",
     );
     let as_json = folder.sh("show Part --format json").json();
     assert_eq!(as_json[0]["probed"], json!(["some", "none"]));
