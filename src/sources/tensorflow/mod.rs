@@ -39,8 +39,11 @@ const SCRIPT: Script = Script {
     framework: "TensorFlow",
     source: include_str!("ask_tensorflow.py"),
     modules: &[
+        ("tf_call.py", include_str!("tf_call.py")),
+        ("tf_function.py", include_str!("tf_function.py")),
         ("tf_names.py", include_str!("tf_names.py")),
         ("tf_run.py", include_str!("tf_run.py")),
+        ("tf_tensors.py", include_str!("tf_tensors.py")),
         ("tf_trace.py", include_str!("tf_trace.py")),
         ("tf_values.py", include_str!("tf_values.py")),
     ],
