@@ -174,9 +174,7 @@ fn provenance(reply: &Reply, columns: &[Column]) -> String {
         .collect();
     let evidence = match reply {
         Reply::Valid { probed: true, .. } => ". It was seen by running",
-        _ if reply.status().is_some_and(Status::is_usable) => {
-            ". It is as registered, and was not run"
-        }
+        _ if reply.status().is_some_and(Status::is_usable) => ". This very call was not run",
         _ => "",
     };
     format!("The answer is for {}{evidence}", sources.join("; "))

@@ -68,6 +68,18 @@ impl Question<'_> {
         Ok(combination)
     }
 
+    /// Whether it takes an attribute off its default, of which no kernel knows and so no probe.
+    pub fn goes_beyond_kernels(&self, op: &Op) -> bool {
+        self.attrs.iter().any(|(name, words)| {
+            let default = op.attrs.get(name).and_then(Option::as_ref);
+            default.is_some_and(|default| words[..] != [default.text()])
+                && op
+                    .kernels
+                    .iter()
+                    .all(|kernel| kernel.when.get(name).is_none())
+        })
+    }
+
     fn function_call<'a>(&self, id: &str, dtypes: &Dtypes) -> Result<Combination<'a>> {
         let typed = match self.attrs {
             [(name, words)] if name == Function::PARAM && words.len() == 1 => &words[0],

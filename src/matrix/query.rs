@@ -48,6 +48,12 @@ pub fn reply<'a>(scope: &Scope<'a>, notes: &'a Notes, question: &Question) -> Re
         }
         agreed.take_in(other);
     }
+    if let Reply::Valid { probed, .. } = &mut agreed
+        && *probed
+    {
+        let op = first.release.op(subject.id, subject.opset);
+        *probed = !op.is_some_and(|op| question.goes_beyond_kernels(op));
+    }
     Ok(agreed)
 }
 
