@@ -37,7 +37,7 @@ class UnbuiltError(Exception):
     """A probe's call cannot be made with some dtypes, which says nothing about the kernel."""
 
 
-def failure(error: BaseException) -> Json:
+def failure(error: BaseException | str) -> Json:
     """The result of a probe that raised `error`. Its text is only ever shown, never judged."""
     return {"failed": str(error).strip().partition("\n")[0][:MAX_REASON]}
 

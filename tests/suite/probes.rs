@@ -111,7 +111,7 @@ fn what_the_quick_worker_is_unsure_of_the_careful_one_decides() {
 fn a_value_of_an_attribute_that_fails_for_one_dtype_makes_that_cell_conditional() {
     let arms = r#"int32*'"format":"B"'*|*'"format":"C"'*) result=$failed;;"#;
     let folder = tensorflow(&[op_with_format()], arms);
-    export(&folder, "").ok();
+    assert_has(&export(&folder, "").stderr, "Op with format=C");
     assert_eq!(statuses(&folder, json!({})), "yes* conditional* yes*");
     assert_eq!(
         statuses(&folder, json!({ "format": "B" })),
@@ -232,6 +232,26 @@ fn a_slip_in_the_calls_is_an_error_at_its_place_and_leaves_the_artifact() {
             "ops = ['Op']\nfrom = { x = 'Nope' }",
             "`Nope` matches no op",
         ),
+        (
+            "ops = ['Op']\nvalues = { T = 'flaot32' }",
+            "did you mean `float32`?",
+        ),
+        (
+            "ops = ['Op']\nvalues = { format = [1] }",
+            "takes a value of kind string",
+        ),
+        (
+            "ops = ['Op']\nvalues = { x = [[1], [1, 2]] }",
+            "this is no tensor",
+        ),
+        (
+            "ops = ['Op']\nshapes = { x = [9999, 9999] }",
+            "more than the limit",
+        ),
+        (
+            "ops = ['Op']\nvariables = { x = 'int23' }",
+            "no dtype `int23`",
+        ),
         ("ops = ['Op']\nwith.format.D = {}", "`D` is not a value"),
     ] {
         let folder = tensorflow(&[op_with_format()], "")
@@ -289,4 +309,35 @@ fn a_built_in_glob_does_not_vouch_for_a_custom_op() {
     let folder = tensorflow(&[op], "*) touch ran;;");
     export(&folder, "").ok();
     assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn a_failure_with_another_value_is_not_held_against_a_default_that_showed_nothing() {
+    let arms = r#"float32*'"format":"B"'*) ;; *) result=$failed;;"#;
+    let calls = "[[call]]\nops = ['Op']\nvalues = { format = 'B' }";
+    let folder = tensorflow(&[op_with_format()], arms).file("calls.toml", calls);
+    export(&folder, "--calls calls.toml").ok();
+    assert_eq!(
+        statuses(&folder, json!({ "format": "B" })),
+        "yes* refused* refused*"
+    );
+    assert_eq!(
+        statuses(&folder, json!({ "format": "A" })),
+        "yes generic generic"
+    );
+}
+
+#[test]
+fn a_flag_is_tried_for_a_custom_op_and_otherwise_not_claimed_to_be() {
+    for (custom, expected) in [(true, "yes* yes* refused*"), (false, "yes yes yes")] {
+        let mut op = tensorflow_op("Op", &[tensorflow_attr("fast", "bool", json!([false]))]);
+        op["custom"] = json!(custom);
+        let folder = tensorflow(&[op], r#"bool*'"fast":true'*) result=$failed;;"#);
+        export(&folder, "").ok();
+        assert_eq!(statuses(&folder, json!({ "fast": true })), expected);
+        assert_eq!(
+            statuses(&folder, json!({ "fast": false })),
+            "yes* yes* yes*"
+        );
+    }
 }

@@ -173,8 +173,7 @@ impl<'e> Trial<'e, '_, '_> {
     fn run(&mut self, arguments: &Value, indices: &[usize]) -> Result<Vec<Sample>> {
         let results = self.attempts.run(arguments, indices)?;
         self.findings.has_hung = self.attempts.has_hung;
-        let crashes = results.iter().filter(|each| **each == RunResult::Crashed);
-        self.findings.crashes += crashes.count();
+        self.findings.has_crashed |= results.contains(&RunResult::Crashed);
         let pairs = indices.iter().zip(results);
         Ok(pairs
             .map(|(&index, result)| Sample { index, result })

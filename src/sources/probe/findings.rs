@@ -29,8 +29,8 @@ pub struct Findings<'e> {
     pub varied: Vec<Vec<Observation>>,
     /// Why the first call that did not run failed.
     pub obstacle: Option<String>,
-    /// How many combinations crashed the process twice.
-    pub crashes: usize,
+    /// Whether a call crashed the process twice.
+    pub has_crashed: bool,
     /// Whether a hang cut the experiment short.
     pub has_hung: bool,
 }
@@ -55,7 +55,7 @@ impl Findings<'_> {
             usual: vec![Observation::Nothing; count],
             varied: Vec::new(),
             obstacle: None,
-            crashes: 0,
+            has_crashed: false,
             has_hung: false,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use indicatif::ProgressBar;
 
-use super::experiment::Experiment;
+use super::experiment::{Experiment, Variation};
 use super::findings::{Findings, Observation};
 use crate::artifact::{Artifact, Name};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -45,10 +45,12 @@ struct Tally {
     ops_run: BTreeSet<Name>,
     /// The reason for each op with a kernel that some experiment could not run.
     obstacles: BTreeMap<Name, String>,
+    /// Such as `Pool with format=NCHW`.
+    unproven_values: BTreeSet<String>,
+    crashed: BTreeSet<Name>,
     hung: BTreeSet<Name>,
     ran: usize,
     failed: usize,
-    crashes: usize,
 }
 
 /// Prints a line for each device. Returns a remark on the ops that did not run, `untried` included.
@@ -72,12 +74,7 @@ pub fn report(
     for (device, tally) in tallies {
         let device = label(artifact, device);
         progress::step("Ran", &tally.summary(device));
-        remarks.extend(tally.remark(device, is_verbose));
-        if !tally.hung.is_empty() {
-            let ops = listed(&tally.hung, "and");
-            let message = format!("{ops} hung on {device}, so the export may not repeat exactly");
-            remarks.push(Diagnostic::new(Severity::Warning, message));
-        }
+        remarks.extend(tally.remarks(device, is_verbose));
     }
     remarks
 }
@@ -101,7 +98,16 @@ impl Tally {
                 self.obstacles.entry(id.clone()).or_insert(reason);
             }
         }
-        self.crashes += findings.crashes;
+        let variations = findings.call.into_iter().flat_map(|call| &call.variations);
+        for (Variation { attr, value, .. }, seen) in variations.zip(&findings.varied) {
+            if seen.contains(&Observation::Unproven) {
+                self.unproven_values
+                    .insert(format!("{id} with {attr}={}", value.text()));
+            }
+        }
+        if findings.has_crashed {
+            self.crashed.insert(id.clone());
+        }
         if findings.has_hung {
             self.hung.insert(id.clone());
         }
@@ -118,26 +124,45 @@ impl Tally {
             "{ops} on {device}: {combinations} ran, {} failed",
             self.failed
         );
-        if self.crashes > 0 {
-            line.push_str(&format!("; {} crashed", counted(self.crashes, "call")));
+        if !self.crashed.is_empty() {
+            line.extend(["; calls of ", &listed(&self.crashed, "and"), " crashed"]);
         }
         line
     }
 
-    fn remark(&self, device: &str, is_verbose: bool) -> Option<Diagnostic> {
+    fn remarks(&self, device: &str, is_verbose: bool) -> Vec<Diagnostic> {
+        let mut remarks = Vec::new();
         let obstacles = self.obstacles.iter();
         let unrun = obstacles.filter(|(id, _)| !self.ops_run.contains(*id));
-        let mut cases: Vec<String> = unrun.map(|(id, why)| format!("{id}: {why}")).collect();
-        if cases.is_empty() {
-            return None;
+        let unrun: Vec<String> = unrun.map(|(id, why)| format!("{id}: {why}")).collect();
+        if !unrun.is_empty() {
+            let ops = counted(unrun.len(), "op");
+            let message =
+                format!("{ops} could not be run on {device}, and will read as registered");
+            remarks.push(note_listing(message, unrun, is_verbose));
         }
-        let ops = counted(cases.len(), "op");
-        let message = format!("{ops} could not be run on {device}, and will read as registered");
-        let mut remark = Diagnostic::new(Severity::Note, message);
-        if cases.len() > OPS_LISTED && !is_verbose {
-            cases.truncate(OPS_LISTED);
-            remark = remark.help("`--verbose` lists them all");
+        if !self.unproven_values.is_empty() {
+            let message = format!(
+                "these ran with no dtype on {device}, perhaps as the call is invalid, \
+                 and will read as registered"
+            );
+            let values = self.unproven_values.iter().cloned().collect();
+            remarks.push(note_listing(message, values, is_verbose));
         }
-        Some(remark.listing(cases))
+        if !self.hung.is_empty() {
+            let ops = listed(&self.hung, "and");
+            let message = format!("{ops} hung on {device}, so the export may not repeat exactly");
+            remarks.push(Diagnostic::new(Severity::Warning, message));
+        }
+        remarks
     }
+}
+
+fn note_listing(message: String, mut cases: Vec<String>, is_verbose: bool) -> Diagnostic {
+    let mut remark = Diagnostic::new(Severity::Note, message);
+    if cases.len() > OPS_LISTED && !is_verbose {
+        cases.truncate(OPS_LISTED);
+        remark = remark.help("`--verbose` lists them all");
+    }
+    remark.listing(cases)
 }

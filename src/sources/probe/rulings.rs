@@ -76,7 +76,9 @@ impl SeenCombination<'_> {
         };
         let alike = self.add_exceptions(call, &usual, layers);
         if !usual.status.is_usable() {
-            return layers.usual.push(usual);
+            return layers
+                .usual
+                .push(self.sparing_defaults(call, usual, &alike));
         }
         // Attributes were varied one at a time, so only those calls were run.
         for (varied, _) in alike.iter() {
@@ -92,6 +94,29 @@ impl SeenCombination<'_> {
             probed: alike.is_empty(),
             ..usual
         });
+    }
+
+    /// A failure stands for the values that showed nothing, unless the default is among those.
+    fn sparing_defaults(
+        &self,
+        call: &ProbeCall,
+        mut failure: Kernel,
+        alike: &Map<Vec<Scalar>>,
+    ) -> Kernel {
+        for (variation, seen) in call.variations.iter().zip(&self.findings.varied) {
+            let default = self.experiment.op.attrs.get(&variation.attr);
+            if default.and_then(Option::as_ref) == Some(&variation.value)
+                && seen[self.index].is_blank()
+                && let Some(values) = alike.get(&variation.attr)
+            {
+                failure.when.0.retain(|(name, _)| *name != variation.attr);
+                failure
+                    .when
+                    .0
+                    .push((variation.attr.clone(), values.clone()));
+            }
+        }
+        failure
     }
 
     /// Adds a kernel for the values that fare otherwise than `usual`, and returns the other values,

@@ -76,7 +76,8 @@ impl CallBook<'_> {
         let written = self.written(&def.name);
         let varied = def.attrs.iter().filter(|attr| {
             let mut tables = written.iter().map(|call| &call.with);
-            attr.is_enumerated() || tables.any(|with| named(with, &attr.name).is_some())
+            !listed_values(def, attr).is_empty()
+                || tables.any(|with| named(with, &attr.name).is_some())
         });
         varied.map(|attr| attr.name.clone()).collect()
     }
@@ -183,7 +184,7 @@ impl OpCall {
         let attrs = self.scalar_attrs(def);
         let mut variations = Vec::new();
         for attr in def.attrs.iter().filter(|attr| attr.is_scalar()) {
-            for (value, change) in values_to_try(attr, written) {
+            for (value, change) in values_to_try(def, attr, written) {
                 if attrs.get(&attr.name) != Some(&value) {
                     variations.push(self.variation(def, attr, value, change));
                 }
@@ -234,10 +235,13 @@ impl OpCall {
 
 /// The values that the definition lists and those under `with`, each with what it changes.
 fn values_to_try<'w>(
+    def: &OpDef,
     attr: &Attr,
     written: Option<&'w WrittenCall>,
 ) -> BTreeMap<Scalar, Option<&'w CallChange>> {
-    let listed = attr.allowed.iter().map(|value| (value.clone(), None));
+    let listed = listed_values(def, attr)
+        .into_iter()
+        .map(|value| (value, None));
     let mut values: BTreeMap<_, _> = listed.collect();
     let changes = written.and_then(|written| named(&written.with, &attr.name));
     for (text, change) in changes.into_iter().flatten() {
@@ -247,4 +251,13 @@ fn values_to_try<'w>(
         );
     }
     values
+}
+
+/// Both values of each of TensorFlow's own flags would double the time of an export.
+fn listed_values(def: &OpDef, attr: &Attr) -> Vec<Scalar> {
+    match attr.kind.as_str() {
+        "bool" if def.custom => [false, true].map(Scalar::Boolean).into(),
+        _ if attr.is_scalar() => attr.allowed.clone(),
+        _ => Vec::new(),
+    }
 }

@@ -1,6 +1,7 @@
 //! TensorFlow: from an installed wheel, or from C++ sources.
 
 mod call;
+mod call_values;
 mod definition;
 mod devices;
 mod functions;
@@ -88,7 +89,7 @@ pub fn export(options: &Options, additions: &Additions) -> Result<Exported> {
     step("Loading", &format!("TensorFlow in {program}"));
     let mut worker = pythons.quick.start()?;
     let wheel = Wheel::read(&mut worker)?;
-    authors.check(calls_file, &wheel.ops)?;
+    authors.check(calls_file, &wheel.ops, &wheel.dtypes)?;
     let book = CallBook {
         wheel: &wheel,
         authors: &authors,

@@ -11,7 +11,7 @@ use super::pythons::Pythons;
 use super::registry::is_compiled;
 use super::wheel::Wheel;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::sources::probe::{self, Experiment, Findings, Workforce};
 use crate::sources::worker::Worker;
 
@@ -72,7 +72,7 @@ impl Prober<'_> {
         }
         admit_rewrites_elsewhere(artifact, self.book.wheel);
         probe::mark_probed(artifact);
-        Ok(remarks)
+        Ok(remarks.into_iter().map(point_to_calls).collect())
     }
 
     /// An experiment with the call that must fail, for each that has one.
@@ -124,6 +124,13 @@ impl Prober<'_> {
             }
             Ok(all)
         })
+    }
+}
+
+fn point_to_calls(remark: Diagnostic) -> Diagnostic {
+    match remark.severity {
+        Severity::Note => remark.help("write a valid call in a file, and pass that with `--calls`"),
+        _ => remark,
     }
 }
 

@@ -83,11 +83,6 @@ impl Attr {
         self.kind.contains("type")
     }
 
-    /// Whether its definition lists the values that it may have.
-    pub fn is_enumerated(&self) -> bool {
-        self.is_scalar() && !self.allowed.is_empty()
-    }
-
     /// Whether an artifact can hold its value.
     pub fn is_scalar(&self) -> bool {
         matches!(self.kind.as_str(), "string" | "int" | "bool")

@@ -1,6 +1,7 @@
 """Runs the calls that probes are made of."""
 
 import os
+import re
 from typing import Any
 
 import tensorflow as tf
@@ -48,11 +49,16 @@ def run(call: Json, device: str, combinations: list[Types]) -> list[Any] | None:
             return None
         if has_handle(combinations[0]):
             return [{"unbuilt": "the op may need another kind of resource or variant"}]
-        return ["unsure" if is_quick and function.is_compiled else failure(error)]
+        return ["unsure" if is_quick and function.is_compiled else failure(without_tags(error))]
     if any(output.shape.num_elements() == 0 for output in outputs):
         # A stub, or a call so trivial that the kernel had nothing to do.
         return [{"unbuilt": "its first output is empty"}] if len(results) == 1 else None
     return results
+
+
+def without_tags(error: Exception) -> str:
+    """The error's text, less the names of the function and the node that were made up for it."""
+    return re.sub(r"\{\{.*?\}\}|\[Op:probe.*", "", str(error))
 
 
 def add_call(function: Function, call: Json, types: Types) -> Any:

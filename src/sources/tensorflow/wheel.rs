@@ -20,7 +20,7 @@ use crate::text::counted;
 pub struct Wheel {
     pub version: Name,
     build_flags: Vec<Name>,
-    dtypes: Vec<Name>,
+    pub dtypes: Vec<Name>,
     /// The devices that this machine has.
     present_devices: Vec<Name>,
     /// The devices that gained kernels from `--load`.

@@ -7,10 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
+use super::call_values::{check_attr, check_shape, check_tensor};
 use super::registry::OpDef;
-use crate::artifact::Name;
+use crate::artifact::{Name, Scalar};
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::parse::parse_toml;
+use crate::text::distinct;
 
 const BUILT_IN: SourceFile = SourceFile {
     path: "(the built-in calls)",
@@ -101,8 +103,8 @@ impl WrittenCalls {
         matching.map(|entry| &entry.call).collect()
     }
 
-    /// Fails at the first name in `file` that TensorFlow does not have.
-    pub fn check(&self, file: SourceFile, defs: &[OpDef]) -> Result<()> {
+    /// Fails at the first name in `file` that TensorFlow does not have, or value that it cannot take.
+    pub fn check(&self, file: SourceFile, defs: &[OpDef], dtypes: &[Name]) -> Result<()> {
         for entry in &self.0 {
             for (typed, glob) in entry.call.ops.iter().zip(&entry.globs) {
                 if !defs.iter().any(|def| glob.is_match(def.name.as_str())) {
@@ -110,7 +112,8 @@ impl WrittenCalls {
                 }
             }
             let own: Vec<&OpDef> = defs.iter().filter(|def| entry.is_for(&def.name)).collect();
-            entry.call.check(file, &own)?;
+            entry.call.check_names(file, &own)?;
+            entry.call.check_values(file, &own, dtypes)?;
             for producer in entry.call.from.values() {
                 if defs.iter().all(|def| def.name != *producer.get_ref()) {
                     let problem = no_such_op(producer.get_ref(), defs);
@@ -130,7 +133,7 @@ impl CallEntry {
 
 impl WrittenCall {
     /// Each name must mean something to at least one of the call's ops.
-    fn check(&self, file: SourceFile, defs: &[&OpDef]) -> Result<()> {
+    fn check_names(&self, file: SourceFile, defs: &[&OpDef]) -> Result<()> {
         let inputs = defs.iter().flat_map(|def| &def.inputs);
         let attrs = defs.iter().flat_map(|def| &def.attrs);
         let inputs = inputs.map(|input| input.name.as_str());
@@ -146,22 +149,61 @@ impl WrittenCall {
         }
         for (name, changes) in &self.with {
             for value in changes.keys() {
-                let mut own = attrs.clone().filter(|attr| attr.name == *name.get_ref());
-                if own.all(|attr| attr.value_written(value.get_ref()).is_none()) {
+                let own = attrs.clone().filter(|attr| attr.name == *name.get_ref());
+                if own
+                    .clone()
+                    .all(|attr| attr.value_written(value.get_ref()).is_none())
+                {
                     let message = format!("`{value}` is not a value of an attribute `{name}`");
-                    return Err(Diagnostic::error(message).at(file.locate(value.span())));
+                    let allowed = own.flat_map(|attr| &attr.allowed).map(Scalar::text);
+                    let allowed = distinct(allowed);
+                    let problem = Diagnostic::error(message)
+                        .suggest(value.get_ref(), allowed.iter().map(Name::as_str));
+                    return Err(problem.at(file.locate(value.span())));
                 }
             }
         }
         Ok(())
     }
 
+    /// Each value must suit at least one of the call's ops.
+    fn check_values(&self, file: SourceFile, defs: &[&OpDef], dtypes: &[Name]) -> Result<()> {
+        let changed_shapes = self.changes().flat_map(|change| &change.shapes);
+        for (name, shape) in self.shapes.iter().chain(changed_shapes) {
+            check_shape(shape).map_err(|problem| problem.at(file.locate(name.span())))?;
+        }
+        let changed_values = self.changes().flat_map(|change| &change.values);
+        for (name, value) in self.values.iter().chain(changed_values) {
+            let mut verdicts = Vec::new();
+            for def in defs {
+                if let Some(attr) = def.attr(name.get_ref()) {
+                    verdicts.push(check_attr(attr, value, dtypes));
+                } else if def.inputs.iter().any(|input| input.name == *name.get_ref()) {
+                    verdicts.push(check_tensor(value));
+                }
+            }
+            let best = verdicts.into_iter().reduce(Result::or).unwrap_or(Ok(()));
+            best.map_err(|problem| problem.at(file.locate(name.span())))?;
+        }
+        let mut variables = self.variables.iter();
+        if let Some((name, dtype)) = variables.find(|(_, dtype)| !dtypes.contains(dtype)) {
+            let problem = Diagnostic::error(format!("TensorFlow has no dtype `{dtype}`"));
+            let problem = problem.suggest(dtype, dtypes.iter().map(Name::as_str));
+            return Err(problem.at(file.locate(name.span())));
+        }
+        Ok(())
+    }
+
+    fn changes(&self) -> impl Iterator<Item = &CallChange> {
+        let of_attrs = self.with.values().flat_map(BTreeMap::values);
+        of_attrs.chain(&self.must_fail)
+    }
+
     fn argument_names(&self) -> Vec<&Spanned<Name>> {
         let mut names: Vec<_> = self.shapes.keys().chain(self.values.keys()).collect();
         names.extend(self.variables.keys().chain(self.from.keys()));
         names.extend(self.with.keys());
-        let changes = self.with.values().flat_map(BTreeMap::values);
-        for change in changes.chain(&self.must_fail) {
+        for change in self.changes() {
             names.extend(change.shapes.keys().chain(change.values.keys()));
         }
         names
