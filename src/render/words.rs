@@ -14,8 +14,9 @@ pub const HELD_BACK: &str = "⊘ Held back";
 pub const UNTRACED: &str = "– Does not trace";
 
 /// What that means, for a reader who has never heard of tracing.
-pub const UNTRACED_MEANING: &str = "The call does not trace with this dtype: it raises an error \
-    before any op runs, on every device. Most likely the function does not take the dtype.";
+pub const UNTRACED_MEANING: &str = "The call does not trace with this dtype: \
+    it raises an error before any op runs, on every device. \
+    Most likely the function does not take the dtype.";
 
 const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 

@@ -46,7 +46,7 @@ fn op_with_format() -> Value {
 }
 
 fn export(folder: &Folder, flags: &str) -> Output {
-    folder.sh(&format!("export tensorflow -o a.json --python ./python {flags}").trim_end())
+    folder.sh(format!("export tensorflow -o a.json --python ./python {flags}").trim_end())
 }
 
 /// The status of `Op` for each dtype, with a star if it rests on a run.

@@ -133,7 +133,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Adds the outputs that are `asked` for, the required ones, and those with a param of their own.
+    /// Adds the outputs that are `asked` for, are required, or have a param of their own.
     fn add_outputs(&mut self, schema: &'a Schema, asked: &[bool]) {
         for (index, output) in schema.outputs.iter().enumerate() {
             let binds = schema.spellings_of(output).len() > 1 && !self.has_type(&output.type_name);

@@ -48,13 +48,12 @@ pub const RECIPES: &[Recipe] = &[
 
 /// Whether running the op on made-up inputs can do nothing but compute.
 pub fn is_harmless(def: &OpDef) -> bool {
-    !def.stateful
-        && !def.outputs.is_empty()
-        && !def.takes_function()
-        // Some ops keep state under such a name without saying that they are stateful.
-        && def.attr("shared_name").is_none()
-        && !def.inputs.iter().any(reaches_outside)
-        && !(def.custom && def.attrs.iter().any(is_free_text))
+    // Some ops keep state under a shared name without saying that they are stateful.
+    let has_state = def.stateful || def.attr("shared_name").is_some();
+    let may_reach_outside = def.takes_function()
+        || def.inputs.iter().any(reaches_outside)
+        || (def.custom && def.attrs.iter().any(is_free_text));
+    !(has_state || may_reach_outside || def.outputs.is_empty())
 }
 
 /// Its default may be a path.

@@ -80,7 +80,7 @@ struct CallEntry {
 }
 
 impl WrittenCalls {
-    /// Those that come with the tool. They serve many versions, so a name in them may match nothing.
+    /// Those that come with the tool. They serve many versions, so a name may match nothing.
     pub fn built_in() -> Self {
         Self::parse(BUILT_IN).expect("the built-in calls are valid")
     }
@@ -103,7 +103,7 @@ impl WrittenCalls {
         matching.map(|entry| &entry.call).collect()
     }
 
-    /// Fails at the first name in `file` that TensorFlow does not have, or value that it cannot take.
+    /// Fails at the first name or value in `file` that TensorFlow would not take.
     pub fn check(&self, file: SourceFile, defs: &[OpDef], dtypes: &[Name]) -> Result<()> {
         for entry in &self.0 {
             for (typed, glob) in entry.call.ops.iter().zip(&entry.globs) {
