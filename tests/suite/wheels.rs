@@ -24,6 +24,8 @@ fn python(variable: &str) -> String {
 fn oracle(python: &str, script: &str, arguments: &[&str], input: &str) -> Output {
     let script = repository().join("tests/oracles").join(script);
     let command = Command::new(python).arg(script).args(arguments);
+    // With fresh memory dirtied, a kernel that reads past its tensor does not run by luck.
+    let command = command.env("MALLOC_PERTURB_", "165");
     let output = finish(command.stdin(input.to_owned()));
     assert_eq!(output.code, 0, "{}", output.stderr);
     output
