@@ -13,6 +13,11 @@ const MAX_ROWS: usize = 1000;
 /// How many params get a column in a section of one row.
 const MAX_FIXED_PARAMS: usize = 3;
 
+/// A section with more rows than this puts its leftovers under the table if it can.
+const SHORT: usize = 4;
+/// From so many, dtypes without a kernel are too long a list to be worth a row there.
+const MANY_DTYPES: usize = 10;
+
 /// One grid of a table.
 pub struct Section<'a> {
     pub columns: Vec<Column<'a>>,
@@ -21,7 +26,7 @@ pub struct Section<'a> {
     /// A cell for each column. Rows refer to these by their `outcome`.
     pub cells: Vec<Vec<Cell<'a>>>,
     pub rows: Vec<Piece>,
-    /// The outcome of every combination that no row has. Nothing runs there.
+    /// The outcome of every combination that no row has. Nothing is known to run there.
     pub rest: Option<usize>,
 }
 
@@ -54,6 +59,10 @@ impl<'a> Section<'a> {
         rows.retain(|row| Some(row.outcome) != rest);
         if space.len() > 1 {
             rows = compact(&space, rows);
+        }
+        if rest.is_none() && rows.len() > SHORT {
+            rest = leftovers_of_long_table(&cells, &rows);
+            rows.retain(|row| Some(row.outcome) != rest);
         }
         if rows.len() > MAX_ROWS {
             return Err(TooComplex);
@@ -111,6 +120,28 @@ fn plainest_without_kernel(outcomes: &[Vec<Cell>]) -> Option<usize> {
     let candidates =
         (0..outcomes.len()).filter(|&index| outcomes[index].iter().all(never_had_kernel));
     candidates.min_by_key(|&index| outcomes[index].iter().map(words_needed).sum::<usize>())
+}
+
+/// Of the outcomes that promise nothing and have no footnote, the one with the most combinations.
+fn leftovers_of_long_table(outcomes: &[Vec<Cell>], rows: &[Piece]) -> Option<usize> {
+    let mut sizes = vec![0; outcomes.len()];
+    for row in rows {
+        let size = row.region.iter().map(|set| set.len());
+        sizes[row.outcome] = size
+            .fold(1, usize::saturating_mul)
+            .saturating_add(sizes[row.outcome]);
+    }
+    let candidates = (0..outcomes.len()).filter(|&index| {
+        let cells = &outcomes[index];
+        let is_short_gap = cells.iter().all(never_had_kernel) && sizes[index] < MANY_DTYPES;
+        cells.iter().all(promises_nothing) && !is_short_gap
+    });
+    candidates.max_by_key(|&index| sizes[index])
+}
+
+fn promises_nothing(cell: &Cell) -> bool {
+    let is_plain = cell.since.is_none() && cell.remarks.is_empty();
+    is_plain && (cell.status == Status::Generic || !cell.status.is_usable())
 }
 
 fn never_had_kernel(cell: &Cell) -> bool {

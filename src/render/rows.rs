@@ -247,6 +247,7 @@ impl<'t, 'a> SectionView<'t, 'a> {
             let verb = match status {
                 Status::Unknown => "are unknown",
                 Status::Refused => "fail when run",
+                Status::Generic => "have a kernel for any dtype that was not run with them",
                 _ => "have no kernel",
             };
             clauses.push(match columns_by_status.len() {

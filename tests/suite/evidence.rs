@@ -122,3 +122,13 @@ fn compile_time_constants_are_named_for_the_devices_that_need_them() {
     assert!(!markdown(&folder, "Range devices=CPU").contains("constant"));
     assert_has(&folder.sh("query Range --device GPU").ok(), "limit must be");
 }
+
+#[test]
+fn a_long_table_says_under_it_what_was_left_generic() {
+    let table = markdown(&Folder::empty(), "Squeeze");
+    assert_eq!(table.matches("\n| ").count(), 1 + 4, "{table}");
+    assert_has(
+        &table,
+        "Other dtypes have a kernel for any dtype that was not run with them on CPU",
+    );
+}
