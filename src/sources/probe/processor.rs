@@ -22,7 +22,6 @@ fn processor() -> Name {
         ("avx512f", is_x86_feature_detected!("avx512f")),
         ("avx512bf16", is_x86_feature_detected!("avx512bf16")),
         ("avx512fp16", is_x86_feature_detected!("avx512fp16")),
-        ("avxneconvert", is_x86_feature_detected!("avxneconvert")),
     ] {
         words.extend(is_present.then_some(feature));
     }
