@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::combination::{Binding, Combination, Words};
+use super::conditions::holds;
 use super::definition::Subject;
 use crate::artifact::{Function, Name, Op, Param, Scalar, dtype};
 use crate::catalog::{Dtypes, Scope};
@@ -68,16 +69,21 @@ impl Question<'_> {
         Ok(combination)
     }
 
-    /// Whether it takes an attribute off its default, of which no kernel knows and so no probe.
-    pub fn goes_beyond_kernels(&self, op: &Op) -> bool {
-        self.attrs.iter().any(|(name, words)| {
+    /// Whether a probe had the values that it takes off their defaults. A kernel that leaves an
+    /// attribute out was run with the default only. `given` is its own combination.
+    pub fn has_values_tried(&self, op: &Op, device: &str, given: &Combination) -> bool {
+        let mut changed: SmallVec<[&Name; 2]> = SmallVec::new();
+        for (name, words) in self.attrs {
             let default = op.attrs.get(name).and_then(Option::as_ref);
-            default.is_some_and(|default| words[..] != [default.text()])
-                && op
-                    .kernels
-                    .iter()
-                    .all(|kernel| kernel.when.get(name).is_none())
-        })
+            if default.is_some_and(|default| words[..] != [default.text()]) {
+                changed.push(name);
+            }
+        }
+        changed.is_empty()
+            || given.kernels(op, device).any(|kernel| {
+                let names_all = changed.iter().all(|name| kernel.when.get(name).is_some());
+                kernel.probed && names_all && holds(&kernel.when, &given.attrs) != Some(false)
+            })
     }
 
     fn function_call<'a>(&self, id: &str, dtypes: &Dtypes) -> Result<Combination<'a>> {

@@ -52,7 +52,7 @@ pub fn reply<'a>(scope: &Scope<'a>, notes: &'a Notes, question: &Question) -> Re
         && *probed
     {
         let op = first.release.op(subject.id, subject.opset);
-        *probed = !op.is_some_and(|op| question.goes_beyond_kernels(op));
+        *probed = op.is_none_or(|op| question.has_values_tried(op, &device.id, &given));
     }
     Ok(agreed)
 }

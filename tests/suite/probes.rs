@@ -302,6 +302,24 @@ fn two_attributes_that_were_varied_apart_are_not_claimed_to_have_run_together() 
 }
 
 #[test]
+fn a_failure_is_not_claimed_to_have_been_seen_with_values_that_were_not_tried() {
+    let mut op = op_with_format();
+    let mut mode = tensorflow_attr("mode", "string", json!(["X"]));
+    mode["allowed"] = json!(["X", "Y"]);
+    op["attrs"].as_array_mut().unwrap().push(mode);
+    let folder = tensorflow(&[op], r#"bool*|int32*'"format":"B"'*) result=$failed;;"#);
+    export(&folder, "").ok();
+    assert_eq!(
+        statuses(&folder, json!({ "format": "B", "mode": "Y" })),
+        "yes refused refused"
+    );
+    assert_eq!(
+        statuses(&folder, json!({ "format": "A", "mode": "X" })),
+        "yes* yes* refused*"
+    );
+}
+
+#[test]
 fn a_built_in_glob_does_not_vouch_for_a_custom_op() {
     let mut op = tensorflow_op("ApplyPatchToFile", &[]);
     op["stateful"] = json!(true);
