@@ -170,6 +170,13 @@ fn what_runs_only_with_onednn_is_conditional_whatever_the_users_setting() {
 }
 
 #[test]
+fn a_crash_that_comes_only_without_onednn_is_reported() {
+    let ops = [plain_op(), tensorflow_op("_MklOp", &[])];
+    let folder = tensorflow(&ops, "int32*) [ $TF_ENABLE_ONEDNN_OPTS = 1 ] || crash;;");
+    assert_has(&export(&folder, "--only Op").stderr, "calls of Op crashed");
+}
+
+#[test]
 fn an_op_with_effects_is_run_only_from_a_written_call_and_the_export_says_so() {
     let mut stateful = plain_op();
     stateful["stateful"] = json!(true);

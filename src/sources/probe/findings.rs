@@ -68,6 +68,7 @@ impl Findings<'_> {
     /// Joins each observation with its twin from another run of the same experiment.
     pub fn join(&mut self, other: &Self, join: fn(Observation, Observation) -> Observation) {
         self.has_hung |= other.has_hung;
+        self.has_crashed |= other.has_crashed;
         let Some(call) = self.call.or(other.call) else {
             return;
         };
