@@ -26,6 +26,12 @@ impl<V> Map<V> {
             .map(|(_, value)| value)
     }
 
+    /// Puts `key` last, in place of any earlier value for it.
+    pub fn set(&mut self, key: Name, value: V) {
+        self.0.retain(|(name, _)| *name != key);
+        self.0.push((key, value));
+    }
+
     /// The keys and their values, in order.
     pub fn iter(&self) -> std::slice::Iter<'_, (Name, V)> {
         self.0.iter()

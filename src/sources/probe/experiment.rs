@@ -105,8 +105,7 @@ impl Variation {
     /// The attributes of `call`, with this one changed.
     pub(super) fn attrs(&self, call: &ProbeCall) -> Map<Scalar> {
         let mut attrs = call.attrs.clone();
-        attrs.0.retain(|(name, _)| *name != self.attr);
-        attrs.0.push((self.attr.clone(), self.value.clone()));
+        attrs.set(self.attr.clone(), self.value.clone());
         attrs
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::experiment::{Experiment, ProbeCall};
+use super::experiment::{Experiment, ProbeCall, Variation};
 use crate::artifact::ProcessorEffect;
 
 /// What is known of one combination, from one call.
@@ -47,7 +47,7 @@ impl Observation {
     }
 }
 
-impl Findings<'_> {
+impl<'e> Findings<'e> {
     /// Nothing known yet, of so many combinations.
     pub(super) fn blank(count: usize) -> Self {
         Self {
@@ -63,6 +63,12 @@ impl Findings<'_> {
     /// Whether the op ran with any dtype.
     pub fn has_run(&self) -> bool {
         self.usual.iter().any(|observation| observation.has_run())
+    }
+
+    /// Each variation of the call that ran, with what was seen of it.
+    pub(super) fn by_variation(&self) -> impl Iterator<Item = (&'e Variation, &Vec<Observation>)> {
+        let variations = self.call.into_iter().flat_map(|call| &call.variations);
+        variations.zip(&self.varied)
     }
 
     /// Joins each observation with its twin from another run of the same experiment.
@@ -95,8 +101,7 @@ impl Findings<'_> {
 pub(super) fn doubt_unproven_variations(experiments: &[&Experiment], all: &mut [Findings]) {
     let mut proven = HashSet::new();
     for (Experiment { op, .. }, findings) in experiments.iter().zip(&*all) {
-        let variations = findings.call.into_iter().flat_map(|call| &call.variations);
-        for (variation, observations) in variations.zip(&findings.varied) {
+        for (variation, observations) in findings.by_variation() {
             if variation.is_valid || observations.contains(&Observation::Ran) {
                 proven.insert((std::ptr::from_ref(*op), &variation.attr, &variation.value));
             }

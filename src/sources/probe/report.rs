@@ -98,8 +98,7 @@ impl Tally {
                 self.obstacles.entry(id.clone()).or_insert(reason);
             }
         }
-        let variations = findings.call.into_iter().flat_map(|call| &call.variations);
-        for (Variation { attr, value, .. }, seen) in variations.zip(&findings.varied) {
+        for (Variation { attr, value, .. }, seen) in findings.by_variation() {
             if seen.contains(&Observation::Unproven) {
                 self.unproven_values
                     .insert(format!("{id} with {attr}={}", value.text()));
@@ -116,7 +115,7 @@ impl Tally {
         }
     }
 
-    /// "3 ops on CPU: 40 combinations ran, 2 failed". Only those with a kernel can fail..
+    /// "3 ops on CPU: 40 combinations ran, 2 failed". Only those with a kernel can fail.
     fn summary(&self, device: &str) -> String {
         let ops = counted(self.ops_run.len(), "op");
         let combinations = counted(self.ran, "combination");

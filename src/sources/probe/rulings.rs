@@ -76,17 +76,14 @@ impl SeenCombination<'_> {
         };
         let alike = self.add_exceptions(call, &usual, layers);
         if !usual.status.is_usable() {
-            return layers
-                .usual
-                .push(self.sparing_defaults(call, usual, &alike));
+            return layers.usual.push(self.sparing_defaults(usual, &alike));
         }
         // Attributes were varied one at a time, so only those calls were run.
         for (varied, _) in alike.iter() {
             let mut kernel = usual.clone();
-            kernel.when.0.retain(|(name, _)| alike.get(name).is_none());
             for (name, values) in alike.iter() {
                 let run = if name == varied { values } else { &values[..1] };
-                kernel.when.0.push((name.clone(), run.to_vec()));
+                kernel.when.set(name.clone(), run.to_vec());
             }
             layers.usual.push(kernel);
         }
@@ -97,23 +94,14 @@ impl SeenCombination<'_> {
     }
 
     /// A failure stands for the values that showed nothing, unless the default is among those.
-    fn sparing_defaults(
-        &self,
-        call: &ProbeCall,
-        mut failure: Kernel,
-        alike: &Map<Vec<Scalar>>,
-    ) -> Kernel {
-        for (variation, seen) in call.variations.iter().zip(&self.findings.varied) {
+    fn sparing_defaults(&self, mut failure: Kernel, alike: &Map<Vec<Scalar>>) -> Kernel {
+        for (variation, seen) in self.findings.by_variation() {
             let default = self.experiment.op.attrs.get(&variation.attr);
             if default.and_then(Option::as_ref) == Some(&variation.value)
                 && seen[self.index].is_blank()
                 && let Some(values) = alike.get(&variation.attr)
             {
-                failure.when.0.retain(|(name, _)| *name != variation.attr);
-                failure
-                    .when
-                    .0
-                    .push((variation.attr.clone(), values.clone()));
+                failure.when.set(variation.attr.clone(), values.clone());
             }
         }
         failure
@@ -129,7 +117,7 @@ impl SeenCombination<'_> {
     ) -> Map<Vec<Scalar>> {
         let mut alike: IndexMap<Name, Vec<Scalar>> = IndexMap::new();
         let mut exceptions: IndexMap<(Name, Kernel), Vec<Scalar>> = IndexMap::new();
-        for (variation, observations) in call.variations.iter().zip(&self.findings.varied) {
+        for (variation, observations) in self.findings.by_variation() {
             let attr = variation.attr.clone();
             let own_value = Vec::from_iter(call.attrs.get(&attr).cloned());
             let alike = alike.entry(attr.clone()).or_insert(own_value);
@@ -145,8 +133,7 @@ impl SeenCombination<'_> {
             }
         }
         for ((attr, mut kernel), values) in exceptions {
-            kernel.when.0.retain(|(name, _)| *name != attr);
-            kernel.when.0.push((attr, values));
+            kernel.when.set(attr, values);
             if kernel.status.is_usable() {
                 layers.other_values.push(kernel);
             } else {
