@@ -22,7 +22,34 @@ const FAMILIAR: &[(&str, &[&str])] = &[
     ("string", &["str"]),
 ];
 
-/// The familiar name for a spelling such as `half`, `F16`, `DT_HALF` or `tensor(float16)`.
+/// What frameworks put before a dtype's name, in lower case.
+const PREFIXES: [&str; 3] = ["dt_", "torch.", "c10::"];
+
+/// What PyTorch calls dtypes in code and in errors. In an artifact, `int` or `byte` may well be a
+/// dtype of its own, so these count only as typed by a person.
+const PYTORCH: &[(&str, &[&str])] = &[
+    ("int8", &["Char"]),
+    ("int16", &["Short", "short", "torch.short"]),
+    ("int32", &["Int", "torch.int"]),
+    ("int64", &["Long", "long", "torch.long"]),
+    ("uint8", &["Byte"]),
+    ("complex32", &["ComplexHalf", "chalf", "torch.chalf"]),
+    ("complex64", &["ComplexFloat", "cfloat", "torch.cfloat"]),
+    ("complex128", &["ComplexDouble", "cdouble", "torch.cdouble"]),
+];
+
+/// Like [`normalize`], for what a person typed, which may also be `Long` or `torch.cfloat`.
+pub fn meaning_of_typed(typed: &str) -> Name {
+    match PYTORCH
+        .iter()
+        .find(|(_, others)| others.contains(&typed.trim()))
+    {
+        Some((name, _)) => Name::new(name),
+        None => normalize(typed),
+    }
+}
+
+/// The familiar name for a spelling such as `half`, `DT_HALF`, `torch.half` or `tensor(float16)`.
 /// A dtype with no familiar name comes back in lower case, less those decorations.
 pub fn normalize(spelling: &str) -> Name {
     let lower = spelling.trim().to_lowercase();
@@ -30,7 +57,10 @@ pub fn normalize(spelling: &str) -> Name {
         .strip_prefix("tensor(")
         .and_then(|rest| rest.strip_suffix(')'));
     let bare = element.unwrap_or(&lower);
-    let bare = bare.strip_prefix("dt_").unwrap_or(bare);
+    let mut unprefixed = PREFIXES
+        .iter()
+        .filter_map(|prefix| bare.strip_prefix(prefix));
+    let bare = unprefixed.next().unwrap_or(bare);
     match FAMILIAR.iter().find(|(_, others)| others.contains(&bare)) {
         Some((name, _)) => Name::new(name),
         None => Name::new(bare),

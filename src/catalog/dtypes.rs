@@ -151,7 +151,14 @@ impl Dtypes {
         if let Some((name, _)) = self.indices.get_key_value(typed) {
             return Ok(name);
         }
-        let meaning = dtype::normalize(typed);
+        let mut meaning = dtype::normalize(typed);
+        if self
+            .names
+            .iter()
+            .all(|name| dtype::normalize(name) != meaning)
+        {
+            meaning = dtype::meaning_of_typed(typed);
+        }
         let alike = self
             .names
             .iter()

@@ -136,7 +136,7 @@ fn param_called<'a>(op: &'a Op, typed: &str) -> Option<&'a Param> {
 /// A familiar dtype that the framework lacks is a fair question, whose answer is `invalid`.
 fn resolve_dtype(dtypes: &Dtypes, typed: &str) -> Result<Name> {
     dtypes.resolve(typed).cloned().or_else(|unknown| {
-        let name = dtype::normalize(typed);
+        let name = dtype::meaning_of_typed(typed);
         if dtype::is_familiar(&name) {
             Ok(name)
         } else {
