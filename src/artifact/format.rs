@@ -87,6 +87,9 @@ pub struct Device {
     /// The device on which the framework may place a function's op that has no kernel here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fallback: Option<Name>,
+    /// The hardware that what is declared of it holds for, such as `compute capability 9.0`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assumes: Option<Name>,
 }
 
 impl Artifact {
@@ -180,6 +183,7 @@ impl Device {
             complete: true,
             hidden: false,
             fallback: None,
+            assumes: None,
         }
     }
 

@@ -24,7 +24,7 @@ pub use format::{Artifact, Device, Source};
 pub use function::{Function, Use};
 pub use map::Map;
 pub use name::Name;
-pub use op::{Kernel, Op, Opsets, Param, ProcessorEffect, SourceLine};
+pub use op::{Declared, Kernel, Op, Opsets, Param, ProcessorEffect, SourceLine};
 pub use scalar::Scalar;
 pub use spelling::Spellings;
 pub use status::Status;

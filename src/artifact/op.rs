@@ -31,6 +31,9 @@ pub struct Op {
     /// The address of its own documentation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// The group that it is in, such as `Linear algebra`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub category: Option<Name>,
     /// The opsets in which this entry holds. An op has one entry for each range.
     #[serde(default, skip_serializing_if = "is_default")]
     pub opsets: Option<Opsets>,
@@ -55,6 +58,12 @@ pub struct Op {
     /// Registrations that the framework can never pick, each with the reason, for `check`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreachable: Vec<String>,
+    /// The ids of the ops that were seen to call this one, the most direct first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub used_by: Vec<Name>,
+    /// An id for each of the framework's sample calls that was tried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<Name>,
     /// For a device and a type for each param, the first kernel that matches decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kernels: Vec<Kernel>,
@@ -112,6 +121,12 @@ pub struct Kernel {
     /// True if the status comes from really trying these combinations.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probed: bool,
+    /// The ids of the op's `samples` that fail, if others run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<Name>,
+    /// Set if the status comes from a list of dtypes in the framework's tests.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declared: Option<Declared>,
     /// Set if trying them on another kind of processor may give another status.
     #[serde(default, skip_serializing_if = "is_default")]
     pub per_processor: Option<ProcessorEffect>,
@@ -127,6 +142,20 @@ pub struct Kernel {
     /// Where it is registered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<SourceLine>,
+}
+
+/// Whose list of dtypes a status comes from.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Declared {
+    /// The device has a list of its own.
+    Own,
+    /// It has none, and inherits the default one.
+    Inherited,
+    /// The tests leave the op out.
+    Absent,
 }
 
 /// What the processor has to do with a status.

@@ -132,6 +132,9 @@ impl<'a> Validator<'a> {
         check_name(&op.name).in_key("name")?;
         check_aliases(&op.aliases)?;
         check_url(op.url.as_deref()).in_key("url")?;
+        if let Some(category) = &op.category {
+            check_name(category).in_key("category")?;
+        }
         if op.opsets.is_some_and(|range| range.from > range.to) {
             return invalid("`from` is greater than `to`").in_key("opsets");
         }

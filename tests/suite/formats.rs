@@ -103,6 +103,18 @@ fn format_1_1_0_shows_all_that_it_adds() {
         parts.iter().for_each(|part| assert_has(&page, part));
     }
 
+    let book = Folder::book("").file("kernel-support.json", stored);
+    assert_has(
+        &book.sh("show * category=pooling view=table").ok(),
+        "Used by Sampled.",
+    );
+    assert_has(
+        &book.sh("show Sampled").ok(),
+        "It assumes firmware 7 for NPU.",
+    );
+    assert_has(&book.sh("show Inheriting").ok(), "declared by default");
+    assert_has(&book.sh("show Untested").ok(), "not declared");
+
     let elsewhere = stored
         .replace("avx2", "sse2")
         .replace("conditional", "refused");

@@ -96,6 +96,9 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
         ),
         aliases: distinct(entries.iter().flat_map(|entry| entry.op.aliases.clone())),
         url: entries.iter().find_map(|entry| entry.op.url.clone()),
+        category: entries.iter().find_map(|entry| entry.op.category.clone()),
+        used_by: distinct(entries.iter().flat_map(|entry| entry.op.used_by.clone())),
+        samples: distinct(entries.iter().flat_map(|entry| entry.op.samples.clone())),
         kernels: Vec::new(),
         ..first.op.clone()
     };

@@ -7,6 +7,7 @@ use crate::text::{distinct, listed};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
     NoData,
+    Declaration,
     Registration,
     Run,
 }
@@ -45,6 +46,8 @@ pub fn weigh(kernels: &[&Kernel], processors_differ: bool) -> Kernel {
         status,
         probed: deciding.iter().all(|kernel| kernel.probed),
         note: (!notes.is_empty()).then(|| notes.join(" ").into()),
+        failing: distinct(deciding.iter().flat_map(|kernel| kernel.failing.clone())),
+        declared: deciding.iter().filter_map(|kernel| kernel.declared).max(),
         per_processor,
         constants: distinct(kernels.iter().flat_map(|kernel| kernel.constants.clone())),
         host_memory: best.host_memory.clone(),
@@ -68,6 +71,7 @@ impl Evidence {
         match kernel.status {
             Status::Unknown => Self::NoData,
             _ if kernel.probed => Self::Run,
+            _ if kernel.declared.is_some() => Self::Declaration,
             _ => Self::Registration,
         }
     }

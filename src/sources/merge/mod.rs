@@ -82,6 +82,7 @@ fn devices(files: &[ArtifactFile]) -> Vec<Device> {
         known.hidden &= device.hidden;
         known.label = known.label.take().or(device.label.clone());
         known.fallback = known.fallback.take().or(device.fallback.clone());
+        known.assumes = known.assumes.take().or(device.assumes.clone());
     }
     merged
 }
