@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::artifact::{Map, Name, ProcessorEffect, Status};
+use crate::artifact::{Declared, Map, Name, ProcessorEffect, Status};
 use crate::lookup::{Answer, Budget, Call, Ruling, Step, Trace, Verdict};
 
 /// Ordered by how much a reader needs to know of it.
@@ -30,11 +30,14 @@ pub struct StatusChange {
 
 /// What must be known of the two sides to compare their answers fairly.
 #[derive(Default, PartialEq)]
-pub struct Footing {
+pub struct Footing<'a> {
     /// The attributes whose values are not in question.
     pub settled_attrs: Map<Name>,
     /// Whether the sides are known to have been probed on different kinds of processor.
     pub processors_differ: bool,
+    /// The ids of the samples that each side was tried with.
+    pub old_samples: &'a [Name],
+    pub new_samples: &'a [Name],
 }
 
 impl StatusChange {
@@ -59,15 +62,30 @@ impl StatusChange {
     }
 }
 
-/// Of two runs on different processors, only what the portable code did can be compared.
+/// Of two runs, only the samples that both had can be compared. On different processors, only what
+/// the portable code did can.
 fn on_footing(old: Ruling, new: Ruling, footing: &Footing) -> Option<ChangeKind> {
     let kind = between_rulings(old, new)?;
+    match kind {
+        ChangeKind::Lost if fails_only_beyond(new, footing.old_samples) => {
+            return Some(ChangeKind::NewlyKnown);
+        }
+        // Dropping a sample has not mended it.
+        ChangeKind::Gained if fails_only_beyond(old, footing.new_samples) => return None,
+        _ => {}
+    }
     if !(footing.processors_differ && old.probed && new.probed) {
         return Some(kind);
     }
     let portable = on_any_processor(old).zip(on_any_processor(new));
     let kind = portable.and_then(|(old, new)| between_rulings(old, new));
     kind.or(Some(ChangeKind::Changed))
+}
+
+/// Whether some samples failed, but none of those that the other side `tried`.
+fn fails_only_beyond(ruling: Ruling, tried: &[Name]) -> bool {
+    let is_partial = ruling.status == Status::Conditional && !ruling.failing.is_empty();
+    is_partial && !tried.is_empty() && ruling.failing.iter().all(|id| !tried.contains(id))
 }
 
 /// The ruling without the code for particular processors, if that is known.
@@ -87,7 +105,13 @@ fn between_rulings(old: Ruling, new: Ruling) -> Option<ChangeKind> {
         return Some(ChangeKind::NewlyKnown);
     }
     match (old.status, new.status) {
-        (from, to) if from.is_usable() && to.is_worse_than(from) => Some(ChangeKind::Lost),
+        (from, to) if from.is_usable() && to.is_worse_than(from) => {
+            if only_tests_differ(old, new) {
+                Some(ChangeKind::Changed)
+            } else {
+                Some(ChangeKind::Lost)
+            }
+        }
         (Status::Unknown, to) if to.is_usable() => Some(ChangeKind::NewlyKnown),
         (Status::Unknown, _) | (_, Status::Unknown) => None,
         // Not trying again has not mended it.
@@ -103,7 +127,15 @@ fn between_rulings(old: Ruling, new: Ruling) -> Option<ChangeKind> {
 
 /// Whether a probe saw `later` fail where `earlier` was taken to be usable without being run.
 fn is_first_refusal(earlier: Ruling, later: Ruling) -> bool {
-    earlier.status.is_usable() && !earlier.probed && later.status == Status::Refused && later.probed
+    // Where there is no registry of dtypes, a run says `no` or `conditional` instead.
+    let falls_short = earlier.declared.is_some() && later.status.is_worse_than(earlier.status);
+    let fails = later.status == Status::Refused || falls_short;
+    earlier.status.is_usable() && !earlier.probed && fails && later.probed
+}
+
+/// Whether all that changed is what the framework's tests say, which shows nothing of a kernel.
+fn only_tests_differ(old: Ruling, new: Ruling) -> bool {
+    new.declared == Some(Declared::Absent) || (old.declared.is_some() && new.declared.is_some())
 }
 
 /// The gravest change that any values of the other attributes get.

@@ -37,7 +37,7 @@ struct Predecessor<'a> {
     answers: Partition<Answer<'a>>,
     /// The oldest that is written alike.
     version: &'a str,
-    footing: Footing,
+    footing: Footing<'a>,
 }
 
 impl<'a> History<'a> {

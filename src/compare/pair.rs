@@ -112,11 +112,13 @@ impl<'a> Pair<'a> {
     }
 
     /// On what terms the two sides are compared.
-    pub fn footing(&self) -> Footing {
+    pub fn footing(&self) -> Footing<'a> {
         let [old, new] = [self.old, self.new].map(|side| &side.release.source().processor);
         Footing {
             settled_attrs: self.settled_attrs(),
             processors_differ: old.is_some() && new.is_some() && old != new,
+            old_samples: self.old.op().map_or(&[], |op| &op.samples),
+            new_samples: self.new.op().map_or(&[], |op| &op.samples),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, TooComplex};
 use super::conditions::{When, first_to_hold, holds};
-use crate::artifact::{Kernel, Map, Name, ProcessorEffect, Status};
+use crate::artifact::{Declared, Kernel, Map, Name, ProcessorEffect, Status};
 
 /// What an op's kernels say about one combination of dtypes on one device.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -25,6 +25,10 @@ pub struct Ruling<'a> {
     pub status: Status,
     /// Whether the status was seen by running.
     pub probed: bool,
+    /// The ids of the samples that failed, if others ran.
+    pub failing: &'a [Name],
+    /// Set if the status comes from the framework's tests.
+    pub declared: Option<Declared>,
     /// Set if another kind of processor may give another status.
     pub per_processor: Option<ProcessorEffect>,
     pub note: Option<&'a str>,
@@ -182,6 +186,8 @@ impl<'a> Ruling<'a> {
         Self {
             status,
             probed: false,
+            failing: &[],
+            declared: None,
             per_processor: None,
             note: None,
             host_memory: &[],
@@ -192,6 +198,8 @@ impl<'a> Ruling<'a> {
         Self {
             status: kernel.status,
             probed: kernel.probed,
+            failing: &kernel.failing,
+            declared: kernel.declared,
             per_processor: kernel.per_processor,
             note: kernel
                 .note
