@@ -15,7 +15,7 @@ mod version;
 pub use dtypes::{DtypeSet, Dtypes};
 pub use filter::Filter;
 pub use framework::Catalog;
-pub use names::NameKey;
+pub use names::{NameKey, find_named};
 pub use release::{ArtifactFile, Release};
 pub use scope::{Column, Scope};
 pub use unify::unify;

@@ -81,6 +81,27 @@ impl<'a> Scope<'a> {
         urls.find_map(Option::as_deref)
     }
 
+    /// The group that an op is in.
+    pub fn category(&self, id: &str) -> Option<&'a Name> {
+        self.ops(id).find_map(|op| op.category.as_ref())
+    }
+
+    /// The category that a person means by `typed`.
+    pub fn category_named(&self, typed: &str) -> Result<&'a Name> {
+        let ops = self.releases().flat_map(|release| &release.artifact.ops);
+        let known: BTreeSet<&Name> = ops.filter_map(|op| op.category.as_ref()).collect();
+        let known = Vec::from_iter(known);
+        if let Some(found) = find_named(&known, typed, |name| name.as_str())? {
+            return Ok(found);
+        }
+        let framework = &self.framework.name;
+        let problem = Diagnostic::error(format!("{framework} has no category `{typed}`"));
+        Err(problem.help(match known[..] {
+            [] => "its ops have no categories".to_owned(),
+            _ => format!("the categories are {}", quoted_list(known, "and")),
+        }))
+    }
+
     /// Whether `device` is among those asked for, or else among those shown by default.
     pub fn shows(&self, device: &Device) -> bool {
         match &self.devices {
@@ -234,7 +255,7 @@ impl<'a> Scope<'a> {
             .last()
     }
 
-    /// The names that end in `typed` after a namespace, or else the one that is spelt most like it.
+    /// The names that are `typed` with a namespace or an overload, or else the one most like it.
     fn names_like(&self, typed: &str) -> BTreeSet<&'a str> {
         let mut names = Vec::new();
         for release in self.releases() {
@@ -248,9 +269,10 @@ impl<'a> Scope<'a> {
         }
         let mut meant = BTreeSet::new();
         for &name in &names {
-            if name
-                .strip_suffix(typed)
-                .is_some_and(|prefix| prefix.ends_with([':', '.']))
+            let namespace = name.strip_suffix(typed);
+            let overload = name.strip_prefix(typed).filter(|_| typed.contains("::"));
+            if namespace.is_some_and(|start| start.ends_with([':', '.']))
+                || overload.is_some_and(|end| end.starts_with('.'))
             {
                 meant.insert(name);
             }

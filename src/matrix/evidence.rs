@@ -1,6 +1,6 @@
 //! How much of a column was really run.
 
-use crate::artifact::Status;
+use crate::artifact::{Declared, Status};
 use crate::lookup::{Answer, Piece, Region, Verdict};
 
 /// What a column's answers rest on. Cells know nothing of it, so that it splits no row.
@@ -10,6 +10,10 @@ pub struct Basis {
     pub has_runs: bool,
     /// Whether any kernel was not.
     pub has_gaps: bool,
+    /// Set if any answer comes from the framework's tests.
+    pub declared: Option<Declared>,
+    /// Whether any answer is usable.
+    pub has_support: bool,
     /// The gaps that their cells do not show, as `generic` does.
     pub unmarked_gaps: Vec<Piece>,
 }
@@ -33,9 +37,26 @@ impl Basis {
         basis
     }
 
+    /// What the answers of several ops rest on, less their gaps.
+    pub fn of_many(bases: &[&Self]) -> Self {
+        Self {
+            has_runs: bases.iter().any(|basis| basis.has_runs),
+            declared: bases.iter().filter_map(|basis| basis.declared).max(),
+            has_support: bases.iter().any(|basis| basis.has_support),
+            ..Self::default()
+        }
+    }
+
+    /// Whether nothing was run, and nothing is declared.
+    pub fn is_only_registered(&self) -> bool {
+        !self.has_runs && self.declared.is_none()
+    }
+
     fn add_op(&mut self, verdict: &Verdict, region: &Region) {
         self.has_runs |= verdict.is_probed();
         self.has_gaps |= is_gap(verdict);
+        self.declared = self.declared.max(verdict.otherwise.declared);
+        self.has_support |= verdict.status().is_usable();
         if is_gap(verdict) && verdict.status() != Status::Generic {
             self.unmarked_gaps.push(Piece {
                 region: Region::from_slice(region),

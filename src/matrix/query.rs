@@ -3,7 +3,7 @@
 use super::annotate::Annotator;
 use super::cell::{Cell, Remark};
 use super::notes::note::Notes;
-use crate::artifact::{Name, Param, Status};
+use crate::artifact::{Declared, Name, Param, Status};
 use crate::catalog::{Column, Scope};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::{Answer, Combination, Definition, Omitted, Question, Subject};
@@ -18,6 +18,8 @@ pub enum Reply<'a> {
         cell: Cell<'a>,
         /// Whether the status rests on a real run of this combination.
         probed: bool,
+        /// Set if it rests on the framework's tests.
+        declared: Option<Declared>,
         /// What stays in host memory, if the question singles out a kernel.
         host_memory: &'a [Name],
         /// The params that were not given, and whose defaults the reply rests on.
@@ -81,6 +83,7 @@ impl<'a> Reply<'a> {
                     assumed,
                 } => Ok(Self::Valid {
                     probed: all_ran(&definition, &column, given, &assumed, cell.status),
+                    declared: None,
                     cell,
                     host_memory: &[],
                     assumed,
@@ -101,10 +104,15 @@ impl<'a> Reply<'a> {
             },
         };
         let probed_status = answer.is_probed().then(|| answer.status());
+        let declared = match &answer {
+            Answer::Op(verdict) => verdict.otherwise.declared,
+            _ => None,
+        };
         let cell = annotator.cell(answer, given);
         Ok(Self::Valid {
             // A note may have replaced what the run showed.
             probed: probed_status == Some(cell.status),
+            declared,
             cell,
             host_memory,
             assumed: Vec::new(),
@@ -155,12 +163,14 @@ impl<'a> Reply<'a> {
         } else if let Self::Valid {
             cell,
             probed,
+            declared,
             host_memory,
             assumed,
         } = self
             && let Self::Valid {
                 cell: its_cell,
                 probed: its_probed,
+                declared: its_declared,
                 host_memory: its_memory,
                 assumed: its_assumed,
             } = other
@@ -171,6 +181,7 @@ impl<'a> Reply<'a> {
             cell.remarks
                 .retain(|remark| is_absent_from_both || *remark != Remark::Absent);
             *probed &= its_probed;
+            *declared = its_declared.max(*declared);
             if *host_memory != its_memory {
                 *host_memory = &[];
             }

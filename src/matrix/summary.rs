@@ -1,6 +1,7 @@
 //! How much of an op each device supports, counted in the dtypes of its main param.
 
 use super::cell::{Cell, Remark};
+use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Status};
@@ -15,8 +16,8 @@ pub struct Summary<'a> {
     pub param: Option<&'a str>,
     /// One for each column.
     pub coverage: Vec<Coverage>,
-    /// For each column, whether anything was really run there.
-    pub has_runs: Vec<bool>,
+    /// What each column rests on.
+    pub bases: Vec<Basis>,
 }
 
 /// One cell of an overview.
@@ -61,12 +62,12 @@ impl<'a> Summary<'a> {
         Ok(Self {
             subject,
             param: main.map(|main| sheet.axes[main].name),
-            has_runs: sheet.bases.iter().map(|basis| basis.has_runs).collect(),
             coverage: sheet
                 .columns
                 .iter()
                 .map(|cells| Coverage::new(cells, main))
                 .collect(),
+            bases: sheet.bases,
         })
     }
 }

@@ -50,9 +50,9 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Whether anything in it was really run.
-    pub fn has_runs(&self) -> bool {
-        self.bases.iter().any(|basis| basis.has_runs)
+    /// Whether it rests on a registry alone, with nothing run and nothing declared.
+    pub fn is_only_registered(&self) -> bool {
+        self.bases.iter().all(Basis::is_only_registered)
     }
 
     /// What each column of one of its sections rests on.

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::document::{Line, code, joined, text};
 use super::{captions, words};
-use crate::artifact::Name;
+use crate::artifact::{Declared, Name};
 use crate::catalog::{Column, Scope};
 use crate::lookup::{Axis, compact};
 use crate::matrix::{Basis, Table};
@@ -13,16 +13,75 @@ use crate::text::{distinct, listed};
 
 /// More regions than this would be a second table.
 const MAX_GAPS_LISTED: usize = 3;
+const DECLARED_BY_DEFAULT: &str = "declared by default";
 
-/// The words under a column's heading. `None` if nothing in the table was run.
+/// The words under a column's heading. `None` if the whole table rests on a registry.
 pub fn label(table: &Table, basis: &Basis) -> Option<&'static str> {
-    table.has_runs().then_some(match table.subject.is_function {
-        _ if !basis.has_runs => "registered only",
+    (!table.is_only_registered()).then_some(match table.subject.is_function {
+        _ if !basis.has_runs => unrun_label(basis),
         false if basis.has_gaps => "partly run",
         false => "run",
         true if basis.has_gaps => "some ops run",
         true => "ops run",
     })
+}
+
+/// The words under an overview's heading, for the ops that are usable in that column.
+pub fn label_of_many(bases: &[&Basis]) -> String {
+    let run = bases.iter().filter(|basis| basis.has_runs).count();
+    let with_default = Some(Declared::Inherited);
+    let by_default = bases
+        .iter()
+        .filter(|basis| basis.declared == with_default)
+        .count();
+    if run > 0 {
+        format!("{run} run")
+    } else if by_default > 0 {
+        format!("declared, {by_default} by default")
+    } else {
+        unrun_label(&Basis::of_many(bases)).to_owned()
+    }
+}
+
+fn unrun_label(basis: &Basis) -> &'static str {
+    match basis.declared {
+        None => "registered only",
+        Some(Declared::Own) => "declared",
+        Some(Declared::Inherited) if basis.has_support => DECLARED_BY_DEFAULT,
+        Some(Declared::Inherited | Declared::Absent) => "not declared",
+    }
+}
+
+/// What "declared" means, and the hardware that it is for. `bases` has one for each column.
+pub fn on_declarations<'a>(bases: &[Basis], scope: &Scope) -> Option<Line<'a>> {
+    let mut declared: Vec<(Column, &Basis)> = scope.columns().into_iter().zip(bases).collect();
+    declared.retain(|(_, basis)| matches!(unrun_label(basis), "declared" | DECLARED_BY_DEFAULT));
+    if declared.is_empty() {
+        return None;
+    }
+    let framework = &scope.framework.name;
+    let mut line = format!("Declared: listed in {framework}’s tests, and not run here.");
+    if declared
+        .iter()
+        .any(|(_, basis)| unrun_label(basis) == DECLARED_BY_DEFAULT)
+    {
+        line.push_str(
+            " By default: the device has no list of its own, and is tested with the common one.",
+        );
+    }
+    let devices = declared.iter().map(|(column, _)| column.device);
+    let assumptions = devices.filter_map(|device| {
+        Some(format!(
+            "{} for {}",
+            device.assumes.as_ref()?,
+            device.label()
+        ))
+    });
+    let assumptions = distinct(assumptions);
+    if !assumptions.is_empty() {
+        line.extend([" It assumes ", &listed(assumptions, "and"), "."]);
+    }
+    Some(smallvec![text(line)])
 }
 
 /// "Only registered on CPU: `T`: variant.", for each column that is partly run.

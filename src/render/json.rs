@@ -10,6 +10,7 @@ use crate::catalog::{DtypeSet, Dtypes, Scope};
 use crate::compare::{Calls, ChangedRegion, Diff};
 use crate::lookup::Axis;
 use crate::matrix::{Basis, Cell, Remark, Reply, Section, Table};
+use crate::text::distinct;
 
 /// Gives a cell's value for one key, if it has one.
 type CellValue = fn(&Cell) -> Option<Value>;
@@ -54,6 +55,14 @@ fn section(table: &Table, section: &Section, scope: &Scope) -> Value {
         "probed": table.bases_of(section).map(how_much_probed).collect::<Vec<_>>(),
         "rows": rows,
     });
+    if table.bases.iter().any(|basis| basis.declared.is_some()) {
+        let declared = table.bases_of(section).map(|basis| json!(basis.declared));
+        object["declared"] = declared.collect();
+    }
+    let users = distinct(scope.ops(table.subject.id).flat_map(|op| &op.used_by));
+    if !users.is_empty() {
+        object["used_by"] = json!(users);
+    }
     if let Some(rest) = section.rest {
         object["otherwise"] = cells(&section.cells[rest]).into();
     }

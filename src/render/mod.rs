@@ -18,6 +18,7 @@ mod rows;
 mod source_links;
 mod table;
 mod text;
+mod users;
 mod words;
 
 pub use assets::Assets;
@@ -30,3 +31,4 @@ pub use html::inert;
 pub use overview::{overview, summary_line};
 pub use page::page;
 pub use table::table;
+pub use users::used_by;

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use smallvec::smallvec;
 
 use super::document::{Block, Document, Grid, GridCell, GridKind, Line, Links, Span, text};
-use super::{captions, words};
+use super::{captions, evidence, words};
 use crate::artifact::{Opsets, Status};
 use crate::catalog::{Column, DtypeSet, Scope};
-use crate::matrix::{Coverage, Summary};
+use crate::matrix::{Basis, Coverage, Summary};
 use crate::text::counted;
 
 const HOW_COUNTED: &str = "Counts are of the dtypes that the main param allows, and that have a \
@@ -24,8 +24,10 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
     } else {
         ("Op", "op")
     };
-    let mut ops = summaries.iter().filter(|each| !each.subject.is_function);
-    let has_runs = ops.any(|summary| summary.has_runs.contains(&true));
+    // Of a function, only the ops are run.
+    let ops = summaries.iter().filter(|each| !each.subject.is_function);
+    let is_only_registered = ops.flat_map(|op| &op.bases).all(Basis::is_only_registered);
+    let mut all_bases = Vec::new();
     let mut head: Vec<Line> = vec![smallvec![text(heading)]];
     for (index, column) in columns.iter().enumerate() {
         let usable = summaries
@@ -33,17 +35,16 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
             .filter(|summary| summary.coverage[index].best().is_usable());
         let mut heading = captions::heading(column, scope);
         heading.push(Span::Detail(counted(usable.clone().count(), noun).into()));
-        // Of a function, only the ops are run.
-        let run = usable.filter(|each| each.has_runs[index] && !each.subject.is_function);
-        match run.count() {
-            _ if !has_runs => {}
-            0 => heading.push(Span::Detail("registered only".into())),
-            run => heading.push(Span::Detail(format!("{run} run").into())),
+        let ops = usable.filter(|each| !each.subject.is_function);
+        let bases: Vec<&Basis> = ops.map(|op| &op.bases[index]).collect();
+        if !is_only_registered {
+            heading.push(Span::Detail(evidence::label_of_many(&bases).into()));
         }
+        all_bases.push(Basis::of_many(&bases));
         head.push(heading);
     }
     let mut provenance = captions::provenance(scope, scope.opset.map(Opsets::only));
-    if !has_runs {
+    if is_only_registered {
         provenance.push_str(captions::NOT_RUN);
     }
     let grid = Grid {
@@ -66,6 +67,7 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
     let coverages = summaries.iter().flat_map(|summary| &summary.coverage);
     let shares = coverages.flat_map(|coverage| &coverage.shares);
     blocks.extend(words::legend(shares.map(|share| share.status)));
+    blocks.extend(evidence::on_declarations(&all_bases, scope).map(Block::Aside));
     blocks.into()
 }
 

@@ -82,7 +82,12 @@ fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a
 /// "Also called `tf.math.erf`. Documentation".
 fn names<'a>(id: &str, scope: &Scope<'a>) -> Option<Block<'a>> {
     let mut line = Line::new();
-    let aliases = scope.aliases(id);
+    let all = scope.aliases(id);
+    let mut aliases = all.clone();
+    aliases.retain(|alias| {
+        let mut longer = all.iter().map(|name| name.as_str()).chain([id]);
+        !longer.any(|name| is_short_for(alias, name))
+    });
     if !aliases.is_empty() {
         line.push(text("Also called "));
         line.extend(joined(
@@ -91,10 +96,19 @@ fn names<'a>(id: &str, scope: &Scope<'a>) -> Option<Block<'a>> {
         ));
         line.push(text(". "));
     }
+    if let Some(category) = scope.category(id) {
+        line.push(text(format!("Category: {category}. ")));
+    }
     if let Some(url) = scope.url(id) {
         line.push(Span::Link(url.to_owned(), vec![text("Documentation")]));
     }
     (!line.is_empty()).then_some(Block::Paragraph(line))
+}
+
+/// `add` and `Tensor.add` go without saying beside `torch.Tensor.add`.
+fn is_short_for(alias: &str, name: &str) -> bool {
+    name.strip_suffix(alias)
+        .is_some_and(|start| start.ends_with('.'))
 }
 
 /// `Add(x: T, y: T) → z: T`.

@@ -7,6 +7,7 @@ use super::document::{Block, Document, Grid, GridKind, Line, Links, code, text};
 use super::footnotes::Footnotes;
 use super::rows::SectionView;
 use super::source_links::source_links;
+use super::users::used_by;
 use super::{evidence, words};
 use crate::artifact::{Opsets, Status};
 use crate::catalog::{Release, Scope};
@@ -24,7 +25,7 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
         if index == 0 {
             let provenance = captions::provenance(scope, shared_opsets(table, scope));
             caption.extend([text(" in "), text(provenance)]);
-            caption.extend((!table.has_runs()).then(|| text(captions::NOT_RUN)));
+            caption.extend(table.is_only_registered().then(|| text(captions::NOT_RUN)));
         }
         blocks.push(Block::Grid(Grid {
             kind: GridKind::Support,
@@ -38,6 +39,9 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
     blocks.extend(footnotes.block(links));
     let unexplained = cells(table).filter(|cell| !is_explained_by_footnote(table, cell));
     blocks.extend(words::legend(unexplained.map(|cell| cell.status)));
+    if !table.is_only_registered() {
+        blocks.extend(evidence::on_declarations(&table.bases, scope).map(Block::Aside));
+    }
     let terms = evidence::terms(table.subject.id, &scope.columns(), scope);
     blocks.extend(terms.into_iter().map(Block::Aside));
     blocks.extend(evidence::gaps(table, scope).into_iter().map(Block::Aside));
@@ -46,6 +50,7 @@ pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Documen
             .into_iter()
             .map(|line| Block::Aside(smallvec![text(line)])),
     );
+    blocks.extend(used_by(table.subject.id, scope, links).map(Block::Aside));
     blocks.extend(source_links(table, scope, links).map(Block::Aside));
     blocks.into()
 }
@@ -98,6 +103,9 @@ fn caveats(table: &Table, scope: &Scope) -> Vec<String> {
         ));
     }
     caveats.extend(differing_opsets(table, scope));
+    if table.is_only_registered() && cells(table).any(|cell| cell.status == Status::Indirect) {
+        caveats.push("What is indirect runs only where the ops that it is made of do.".to_owned());
+    }
     if scope.ops(table.subject.id).any(|op| op.partial) {
         let caveat = "The op’s definition was not captured: \
                       it may have more params, or allow fewer dtypes.";

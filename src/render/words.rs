@@ -44,8 +44,8 @@ fn meaning(status: Status) -> Option<&'static str> {
     Some(match status {
         Status::Yes | Status::No => return None,
         Status::Generic => {
-            "the kernel is registered for any dtype and was not run with these, \
-             so it may still refuse them."
+            "the kernel is registered for any dtype, \
+             and may still refuse one that it was not run with."
         }
         Status::Conditional => "only under a stated condition.",
         Status::Host => {
