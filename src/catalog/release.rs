@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::dtypes::{DtypeSet, Dtypes};
@@ -202,11 +202,17 @@ fn index_other_names(artifact: &Artifact) -> FxHashMap<String, Vec<Name>> {
             let ids = names.entry(alias.to_string()).or_default();
             ids.push(artifact.id_of(op));
         }
+    }
+    let aliases: FxHashSet<String> = names.keys().cloned().collect();
+    for op in &artifact.ops {
         let Some(namespace) = artifact.namespace_of(op) else {
             continue;
         };
         let qualified = ["::", ":", "."].map(|joint| format!("{namespace}{joint}{}", op.name));
-        for name in qualified.into_iter().chain([op.name.to_string()]) {
+        // Who types `conv2d` means the public function, and not `aten::conv2d`.
+        let is_hidden = op.internal && aliases.contains(op.name.as_str());
+        let bare = (!is_hidden).then(|| op.name.to_string());
+        for name in qualified.into_iter().chain(bare) {
             names.entry(name).or_default().push(artifact.id_of(op));
         }
     }
