@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::word::{Flaw, Word};
 
 /// Each option's key, and the function that applies it.
-const OPTIONS: [(&str, Apply); 11] = [
+const OPTIONS: [(&str, Apply); 12] = [
     ("devices", |request, option| {
         option.all(&mut request.filter.devices)
     }),
@@ -28,6 +28,9 @@ const OPTIONS: [(&str, Apply); 11] = [
     ("from", |request, option| option.one(&mut request.from)),
     ("opset", |request, option| {
         option.one(&mut request.filter.opset)
+    }),
+    ("category", |request, option| {
+        option.all(&mut request.categories)
     }),
     ("internal", |request, option| {
         option.flag(&mut request.internal)
@@ -52,6 +55,8 @@ pub struct Request {
     pub view: Option<View>,
     /// The version that `view=changes` starts from.
     pub from: Option<Word>,
+    /// If there are any, globs match only the ops in these.
+    pub categories: Vec<Word>,
     /// Whether globs match internal ops.
     pub internal: bool,
     /// Whether cells say "since".
@@ -97,6 +102,7 @@ impl Request {
             filter: Filter::default(),
             view: None,
             from: None,
+            categories: Vec::new(),
             internal: false,
             history: true,
             example: false,

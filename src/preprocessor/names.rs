@@ -7,18 +7,24 @@ use crate::catalog::{Catalog, Scope};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Request, View};
 use crate::matrix::Summary;
+use crate::text::listed;
+
+/// A name with one of these may be a glob.
+pub const GLOB_SIGNS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Finds the names of one request.
 pub struct NameFinder<'r, 'a> {
     pub catalog: &'a Catalog,
     pub scope: &'r Scope<'a>,
     pub request: &'r Request,
+    /// Those of the request, resolved.
+    pub categories: Vec<&'a Name>,
 }
 
 impl<'a> NameFinder<'_, 'a> {
     /// Whether `typed` has a glob's signs, and is not an op's name for all that.
     pub fn is_glob(&self, typed: &str) -> bool {
-        typed.contains(['*', '?', '[', '{']) && self.scope.find(typed).is_none()
+        typed.contains(GLOB_SIGNS) && self.scope.find(typed).is_none()
     }
 
     /// The ids that `typed` stands for. Never empty.
@@ -29,7 +35,19 @@ impl<'a> NameFinder<'_, 'a> {
         let id = self.scope.resolve(typed);
         let id = id.map_err(|problem| self.point_to_other_frameworks(problem, typed))?;
         self.scope.require_opset(id)?;
+        if !self.is_in_categories(id) {
+            let message = format!("`{id}` is not in {}", listed(&self.categories, "or"));
+            return Err(Diagnostic::error(message).help("leave `category` out"));
+        }
         Ok(vec![id])
+    }
+
+    fn is_in_categories(&self, id: &str) -> bool {
+        self.categories.is_empty()
+            || self
+                .scope
+                .category(id)
+                .is_some_and(|own| self.categories.contains(&own))
     }
 
     fn point_to_other_frameworks(&self, mut problem: Diagnostic, typed: &str) -> Diagnostic {
@@ -60,6 +78,14 @@ impl<'a> NameFinder<'_, 'a> {
         }
         if ids.is_empty() {
             return Err(self.matches_nothing(typed, matches_any_op));
+        }
+        ids.retain(|id| self.is_in_categories(id));
+        if ids.is_empty() {
+            let message = format!(
+                "`{typed}` matches no op of {}",
+                listed(&self.categories, "or")
+            );
+            return Err(Diagnostic::error(message));
         }
         // Changes are listed for every param, and not just for the main one.
         if self.request.view != Some(View::Changes) {

@@ -65,10 +65,14 @@ impl<'a> Selection<'a> {
         use_default_devices(&mut scope, default_devices);
         let mut flaws = request.filter.narrow(&mut scope);
 
+        let categories = Word::resolve_all(&request.categories, &mut flaws, |typed| {
+            scope.category_named(typed)
+        });
         let finder = NameFinder {
             catalog,
             scope: &scope,
             request,
+            categories,
         };
         let view = match (request.view, &request.names[..]) {
             (Some(view), _) => view,
