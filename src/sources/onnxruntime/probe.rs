@@ -10,7 +10,7 @@ use super::registry::Schema;
 use crate::artifact::{Artifact, Kernel, Name, Op, Opsets, Param, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::kernels::combinations;
-use crate::sources::probe::{self, Experiment, Findings, Workforce};
+use crate::sources::probe::{self, Experiment, Findings, ReportStyle, Workforce};
 use crate::sources::progress::step;
 use crate::sources::python::Python;
 use crate::sources::worker::Worker;
@@ -78,7 +78,11 @@ impl OnnxProber<'_> {
         };
         let all = probe::run_all(workforce, &experiments, &bar)?;
         drop(bar);
-        let remarks = probe::report(artifact, &experiments, &all, Vec::new(), self.is_verbose);
+        let style = ReportStyle {
+            unrun_reads_as: "registered",
+            is_verbose: self.is_verbose,
+        };
+        let remarks = probe::report(artifact, &experiments, &all, Vec::new(), style);
 
         for ((probe, experiment), findings) in probes.iter().zip(&experiments).zip(&all) {
             let op = probe.with_evidence(experiment, findings, &artifact.dtypes);

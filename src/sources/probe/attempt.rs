@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::experiment::Experiment;
+use super::sample_run::SampleRun;
 use crate::diagnostic::Result;
 use crate::sources::python::Runner;
 use crate::sources::worker::Mishap;
@@ -23,6 +24,8 @@ pub enum RunResult {
     Unsupported(String),
     /// The call cannot be made with these dtypes, as when its values do not survive the change.
     Unbuilt(String),
+    /// It made several calls. Each that failed is known to run with another dtype or device.
+    Sampled(Vec<SampleRun>),
     /// A worker that cuts corners could not make it work. Only a careful one may call that failure.
     Unsure,
     #[serde(skip)]
@@ -144,6 +147,8 @@ impl RunResult {
             Self::Failed(reason) | Self::Unsupported(reason) | Self::Unbuilt(reason) => {
                 Some(reason)
             }
+            Self::Sampled(runs) if runs.iter().any(SampleRun::has_run) => None,
+            Self::Sampled(_) => Some("every sample failed"),
             Self::Unsure => Some("no worker could tell"),
             Self::Crashed => Some("it crashed the process"),
         }

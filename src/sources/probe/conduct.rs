@@ -119,7 +119,11 @@ impl<'e> Trial<'e, '_, '_> {
         let reaches_search = call.origin == Origin::LastResort
             && results.any(|result| matches!(result, RunResult::Unsupported(_)));
         for &Sample { index, ref result } in samples {
+            if let RunResult::Sampled(runs) = result {
+                self.findings.sampled[index].clone_from(runs);
+            }
             let is_proven = is_sound
+                || matches!(result, RunResult::Sampled(_))
                 || (*result == RunResult::Crashed && call.origin == Origin::Written)
                 || (reaches_search && !self.experiment.has_kernel(index));
             let earlier = &mut self.findings.usual[index];
@@ -200,8 +204,10 @@ fn observe(result: &RunResult) -> Observation {
         RunResult::Ran => Observation::Ran,
         RunResult::Loaded => Observation::Loaded,
         RunResult::Unbuilt(_) | RunResult::Unsure => Observation::Nothing,
-        RunResult::Failed(_) | RunResult::Unsupported(_) | RunResult::Crashed => {
-            Observation::Failed
-        }
+        RunResult::Sampled(_) if result.reason().is_none() => Observation::Ran,
+        RunResult::Sampled(_)
+        | RunResult::Failed(_)
+        | RunResult::Unsupported(_)
+        | RunResult::Crashed => Observation::Failed,
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::experiment::{Experiment, ProbeCall, Variation};
+use super::sample_run::SampleRun;
 use crate::artifact::ProcessorEffect;
 
 /// What is known of one combination, from one call.
@@ -27,6 +28,8 @@ pub struct Findings<'e> {
     pub usual: Vec<Observation>,
     /// For each of that call's variations.
     pub varied: Vec<Vec<Observation>>,
+    /// The runs behind each usual observation, if the script makes several calls for one.
+    pub sampled: Vec<Vec<SampleRun>>,
     /// Why the first call that did not run failed.
     pub obstacle: Option<String>,
     /// Whether a call crashed the process twice.
@@ -54,6 +57,7 @@ impl<'e> Findings<'e> {
             call: None,
             usual: vec![Observation::Nothing; count],
             varied: Vec::new(),
+            sampled: vec![Vec::new(); count],
             obstacle: None,
             has_crashed: false,
             has_hung: false,

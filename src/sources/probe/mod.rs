@@ -10,10 +10,12 @@ mod pool;
 mod processor;
 mod report;
 mod rulings;
+mod sample_run;
 
 pub use experiment::{Experiment, Origin, ProbeCall, Variation};
 pub use findings::{Findings, Observation};
 pub use pool::{Workforce, run_all};
 pub use processor::mark_probed;
-pub use report::{Unrun, progress_bar, report};
+pub use report::{ReportStyle, Unrun, progress_bar, report};
 pub use rulings::{probed_kernels, put_in_front};
+pub use sample_run::SampleRun;

@@ -24,6 +24,15 @@ pub struct Unrun {
     pub reason: String,
 }
 
+/// How the ops that did not run are told of.
+#[derive(Clone, Copy)]
+pub struct ReportStyle {
+    /// Such as "registered".
+    pub unrun_reads_as: &'static str,
+    /// Whether to list them all.
+    pub is_verbose: bool,
+}
+
 /// Announces the experiments, with a bar that counts their combinations.
 pub fn progress_bar(artifact: &Artifact, experiments: &[Experiment]) -> ProgressBar {
     let ids: BTreeSet<Name> = experiments
@@ -59,7 +68,7 @@ pub fn report(
     experiments: &[Experiment],
     all: &[Findings],
     untried: Vec<Unrun>,
-    is_verbose: bool,
+    style: ReportStyle,
 ) -> Vec<Diagnostic> {
     let mut tallies: IndexMap<&Name, Tally> = IndexMap::new();
     for (experiment, findings) in experiments.iter().zip(all) {
@@ -74,7 +83,7 @@ pub fn report(
     for (device, tally) in tallies {
         let device = label(artifact, device);
         progress::step("Ran", &tally.summary(device));
-        remarks.extend(tally.remarks(device, is_verbose));
+        remarks.extend(tally.remarks(device, style));
     }
     remarks
 }
@@ -129,7 +138,11 @@ impl Tally {
         line
     }
 
-    fn remarks(&self, device: &str, is_verbose: bool) -> Vec<Diagnostic> {
+    fn remarks(&self, device: &str, style: ReportStyle) -> Vec<Diagnostic> {
+        let ReportStyle {
+            unrun_reads_as,
+            is_verbose,
+        } = style;
         let mut remarks = Vec::new();
         let obstacles = self.obstacles.iter();
         let unrun = obstacles.filter(|(id, _)| !self.ops_run.contains(*id));
@@ -137,7 +150,7 @@ impl Tally {
         if !unrun.is_empty() {
             let ops = counted(unrun.len(), "op");
             let message =
-                format!("{ops} could not be run on {device}, and will read as registered");
+                format!("{ops} could not be run on {device}, and will read as {unrun_reads_as}");
             remarks.push(note_listing(message, unrun, is_verbose));
         }
         if !self.unproven_values.is_empty() {

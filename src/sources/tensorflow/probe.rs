@@ -12,7 +12,7 @@ use super::registry::is_compiled;
 use super::wheel::Wheel;
 use crate::artifact::{Artifact, Kernel, Name, Op, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::sources::probe::{self, Experiment, Findings, Workforce};
+use crate::sources::probe::{self, Experiment, Findings, ReportStyle, Workforce};
 use crate::sources::worker::Worker;
 
 const REWRITTEN: &str = "It has no kernel, and fails when run eagerly. \
@@ -46,13 +46,11 @@ impl Prober<'_> {
         let mut findings = self.run(worker, experiments, &checks, &bar)?;
         drop(bar);
         let of_checks = findings.split_off(experiments.len());
-        let remarks = probe::report(
-            artifact,
-            experiments,
-            &findings,
-            plan.untried,
-            self.is_verbose,
-        );
+        let style = ReportStyle {
+            unrun_reads_as: "registered",
+            is_verbose: self.is_verbose,
+        };
+        let remarks = probe::report(artifact, experiments, &findings, plan.untried, style);
 
         let mut all = Vec::new();
         for (experiment, findings) in experiments.iter().zip(&findings) {
