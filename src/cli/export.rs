@@ -8,7 +8,7 @@ use super::outcome::Outcome;
 use super::output;
 use crate::artifact::Name;
 use crate::diagnostic::Report;
-use crate::sources::{self, Exported, Options, onnxruntime, tensorflow};
+use crate::sources::{self, Exported, Options, onnxruntime, pytorch, tensorflow};
 use crate::text::counted;
 
 const TENSORFLOW: &str = "\
@@ -23,6 +23,14 @@ const ONNX_RUNTIME: &str = "\
 Example:
   pip install onnxruntime onnx
   mdbook-kernel-support export onnxruntime -o onnxruntime.json";
+
+const PYTORCH: &str = "\
+Examples:
+  pip install torch numpy expecttest pyyaml
+  mdbook-kernel-support export pytorch -o pytorch.json
+  mdbook-kernel-support export pytorch -o npu.json --import torch_npu --device npu
+  mdbook-kernel-support export pytorch -o vision.json --import torchvision --only-loaded \\
+    --framework torchvision --version 0.29";
 
 const DEFAULT_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
@@ -53,6 +61,21 @@ pub enum ExportArgs {
         #[arg(long, value_name = "FILE.toml", conflicts_with = "no_probe")]
         calls: Option<PathBuf>,
     },
+    /// Ask PyTorch 2.10 or later; the devices that are present are run
+    #[command(after_help = PYTORCH)]
+    Pytorch {
+        #[command(flatten)]
+        common: ExportFlags,
+        /// A module to import first, for its back end or its ops; may be repeated
+        #[arg(long, value_name = "MODULE")]
+        import: Vec<String>,
+        /// A device that must be run, such as `npu`; may be repeated
+        #[arg(long, value_name = "NAME")]
+        device: Vec<String>,
+        /// Keep only the ops that those modules define, or add a kernel to
+        #[arg(long, requires = "import")]
+        only_loaded: bool,
+    },
     /// Ask ONNX Runtime
     #[command(after_help = ONNX_RUNTIME)]
     Onnxruntime {
@@ -82,7 +105,7 @@ pub struct ExportFlags {
     /// The build's name in tables [default: what the framework was built for, such as CUDA]
     #[arg(long, value_name = "LABEL", value_parser = label)]
     build: Option<Name>,
-    /// Only read the registry; do not try the kernels
+    /// Only read what is registered or declared; do not try the kernels
     #[arg(long)]
     no_probe: bool,
     /// List every op that could not be run, with the reason
@@ -108,6 +131,20 @@ impl ExportArgs {
                     calls: calls.as_deref(),
                 };
                 let exported = tensorflow::export(&common.options(), &additions)?;
+                save(exported, &common.output)
+            }
+            Self::Pytorch {
+                common,
+                import,
+                device,
+                only_loaded,
+            } => {
+                let extensions = pytorch::Extensions {
+                    imports: import,
+                    devices: device,
+                    only_loaded: *only_loaded,
+                };
+                let exported = pytorch::export(&common.options(), &extensions)?;
                 save(exported, &common.output)
             }
             Self::Onnxruntime { common } => {

@@ -10,6 +10,7 @@ mod options;
 mod probe;
 mod progress;
 mod python;
+pub mod pytorch;
 mod signals;
 mod subset;
 pub mod tensorflow;
