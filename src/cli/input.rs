@@ -5,20 +5,27 @@ use std::path::PathBuf;
 use super::output;
 use crate::diagnostic::{Report, Result};
 use crate::matrix::SupportData;
-use crate::preprocessor::{BOOK_TOML, Config, Project, data};
+use crate::preprocessor::{BOOK_TOML, BUNDLED, Bundled, Config, Project, data};
 
 /// The `--artifact` option.
 #[derive(clap::Args)]
 pub struct Input {
     /// An artifact to read; may be repeated [default: those of the book around this folder,
-    /// else the bundled TensorFlow one]
+    /// else a built-in one: TensorFlow's, PyTorch's or ONNX Runtime's]
     #[arg(long = "artifact", value_name = "FILE")]
     artifacts: Vec<PathBuf>,
 }
 
+/// What picks among the artifacts that are built in.
+pub struct Wanted<'a> {
+    pub framework: Option<&'a str>,
+    /// The first op or glob that is asked about.
+    pub name: Option<&'a str>,
+}
+
 impl Input {
     /// Loads the data and says where it came from. The configuration is the book's, if any.
-    pub fn load(&self) -> Result<(SupportData, Config), Report> {
+    pub fn load(&self, wanted: Wanted) -> Result<(SupportData, Config), Report> {
         if !self.artifacts.is_empty() {
             let files = named(&self.artifacts);
             let support = data::of_files(&files)?;
@@ -32,9 +39,16 @@ impl Input {
             output::remark(&format!("Using the artifacts of {book_toml}"));
             return Ok((support, project.config));
         }
-        let support = data::bundled()?;
-        output::remark(&format!("Using {}", data::BUNDLED.path));
-        Ok((support, Config::default()))
+        let catalog = match (wanted.framework, wanted.name) {
+            (Some(framework), _) => Bundled::named(framework)
+                .map_err(|problem| problem.help("pass another with `--artifact FILE`"))?
+                .load()?,
+            (None, Some(name)) => Bundled::load_for(name)?,
+            (None, None) => BUNDLED[0].load()?,
+        };
+        let framework = &catalog.frameworks[0].name;
+        output::remark(&format!("Using the bundled artifact of {framework}"));
+        Ok((catalog.into(), Config::default()))
     }
 }
 

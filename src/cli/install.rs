@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use super::outcome::Outcome;
 use super::output;
-use crate::diagnostic::Report;
-use crate::preprocessor::install::{FirstArtifact, install};
+use crate::diagnostic::{Diagnostic, Report};
+use crate::preprocessor::install::install;
+use crate::preprocessor::{BUNDLED, Bundled};
 
 const EXAMPLES: &str = "\
 Examples:
   mdbook-kernel-support install
-  mdbook-kernel-support install docs --sample";
+  mdbook-kernel-support install docs --sample
+  mdbook-kernel-support install docs --sample=pytorch";
 
 /// Set up a book's book.toml
 ///
@@ -23,20 +25,23 @@ pub struct InstallArgs {
     /// The book's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Also copy the bundled TensorFlow artifact there, unless that would replace a file
-    #[arg(long)]
-    sample: bool,
+    /// Also copy a built-in artifact there, unless that would replace a file: `tensorflow` (the
+    /// default), `pytorch` or `onnxruntime`
+    #[arg(long, value_name = "FRAMEWORK", num_args = 0..=1, require_equals = true, default_missing_value = BUNDLED[0].slug)]
+    sample: Option<String>,
 }
 
 impl InstallArgs {
     /// Sets up the book, and prints what was done.
     pub fn run(&self) -> Result<Outcome, Report> {
-        let first_artifact = if self.sample {
-            FirstArtifact::CopySample
-        } else {
-            FirstArtifact::LeaveToAuthor
-        };
-        output::print(&install(&self.dir, first_artifact)?.join("\n"))?;
+        let sample = self.sample.as_deref().map(Bundled::named).transpose()?;
+        // `--sample pytorch` reads as the sample for a book in the folder `pytorch`.
+        let dir = self.dir.to_string_lossy();
+        if sample.is_some() && !self.dir.exists() && Bundled::named(&dir).is_ok() {
+            let problem = Diagnostic::error(format!("there is no folder `{dir}`"));
+            return Err(problem.help(format!("write `--sample={dir}`")).into());
+        }
+        output::print(&install(&self.dir, sample)?.join("\n"))?;
         Ok(Outcome::Fine)
     }
 }

@@ -1,14 +1,14 @@
 //! `query`.
 
-use super::input::Input;
+use super::input::{Input, Wanted};
 use super::outcome::Outcome;
 use super::{batch, output};
-use crate::artifact::{Name, Op, Status};
+use crate::artifact::{Declared, Name, Op, Status};
 use crate::catalog::{Catalog, Column, Filter, Scope};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::lookup::{Question, Words};
 use crate::matrix::{self, Reply};
-use crate::render::{self, Assets, Block, Format};
+use crate::render::{self, Assets, Block, Format, Links};
 use crate::text::{listed, printable};
 use crate::word::Word;
 
@@ -18,6 +18,7 @@ Examples:
   mdbook-kernel-support query Add --device GPU T=int32
   mdbook-kernel-support query DepthToSpace --device CPU T=float32 data_format=NCHW
   mdbook-kernel-support query tf.nn.nce_loss --device GPU dtype=float32
+  mdbook-kernel-support query torch.matmul --device CUDA dtype=int64
   echo '{"op": "NoOp", "device": "GPU"}' | mdbook-kernel-support query --batch"#;
 
 /// Answer whether one op runs on one device with given dtypes
@@ -63,7 +64,10 @@ impl QueryArgs {
     /// Answers the one question, or the batch.
     pub fn run(&self) -> Result<Outcome, Report> {
         let mut settings = Settings::parse(&self.attrs)?;
-        let (data, _) = self.input.load()?;
+        let (data, _) = self.input.load(Wanted {
+            framework: self.framework.as_deref().or(settings.first("framework")),
+            name: self.name.as_deref(),
+        })?;
         if let Some(name) = &self.name {
             settings.protect_attributes_of(name, &data.catalog);
         }
@@ -88,13 +92,16 @@ impl QueryArgs {
         let reply = matrix::reply(&scope, &data.notes, &question)?;
         let columns: Vec<Column> = scope.columns_of(&scope.device(device)?.id).collect();
         let mut lines = describe(&reply);
+        let id = scope.resolve(name)?;
+        let mut small_print = Vec::new();
         if reply.status().is_some_and(Status::is_usable) {
-            let terms = render::terms(scope.resolve(name)?, &columns, &scope);
-            lines.extend(terms.into_iter().map(|line| {
-                let document = vec![Block::Paragraph(line)].into();
-                Format::Text.write(&document, &mut Assets::default())
-            }));
+            small_print = render::terms(id, &columns, &scope);
         }
+        small_print.extend(render::used_by(id, &scope, &Links::NONE));
+        lines.extend(small_print.into_iter().map(|line| {
+            let document = vec![Block::Paragraph(line)].into();
+            Format::Text.write(&document, &mut Assets::default())
+        }));
         output::print(&lines.join("\n"))?;
         output::remark(&provenance(&reply, &columns));
         Ok(Outcome::fine_if(
@@ -118,6 +125,11 @@ impl Settings {
             all: settings,
             protected: Vec::new(),
         })
+    }
+
+    fn first(&self, key: &str) -> Option<&str> {
+        let (_, values) = self.all.iter().find(|(name, _)| name == key)?;
+        values.first().map(Name::as_str)
     }
 
     fn protect_attributes_of(&mut self, name: &str, catalog: &Catalog) {
@@ -174,6 +186,16 @@ fn provenance(reply: &Reply, columns: &[Column]) -> String {
         .collect();
     let evidence = match reply {
         Reply::Valid { probed: true, .. } => ". It was seen by running",
+        Reply::Valid {
+            declared: Some(whose),
+            ..
+        } => match whose {
+            Declared::Own => ". It follows what the framework declares, and was not run",
+            Declared::Inherited => {
+                ". Nothing is declared for this device, beyond the default list, and it was not run"
+            }
+            Declared::Absent => "",
+        },
         _ if reply.status().is_some_and(Status::is_usable) => ". This very call was not run",
         _ => "",
     };

@@ -1,6 +1,6 @@
 //! `show`.
 
-use super::input::Input;
+use super::input::{Input, Wanted};
 use super::outcome::Outcome;
 use super::output;
 use crate::diagnostic::{Report, Result};
@@ -13,9 +13,11 @@ const HELP: &str = "\
 Options, as in a directive:
   devices=CPU,GPU  dtypes=float32,int32  view=table|overview|pages|changes  framework=NAME
   builds=CUDA,ROCm  version=2.18.1  from=2.16.2  opset=13  internal=true  history=false
+  category=NAME
 
 Examples:
   mdbook-kernel-support show Add
+  mdbook-kernel-support show torch.matmul
   mdbook-kernel-support show 'Conv*' devices=CPU,GPU dtypes=bfloat16
   mdbook-kernel-support show tf.nn.nce_loss --format json";
 
@@ -46,7 +48,14 @@ impl ShowArgs {
     /// Prints the tables, the overview or the changes.
     pub fn run(&self) -> Result<Outcome, Report> {
         let request = Request::from_arguments(&self.arguments).map_err(|flaw| flaw.problem)?;
-        let (data, config) = self.input.load()?;
+        let (data, config) = self.input.load(Wanted {
+            framework: request
+                .filter
+                .framework
+                .as_ref()
+                .map(|word| word.text.as_str()),
+            name: Some(&request.names[0].text),
+        })?;
         let selection = Selection::new(&data, &request, &config.devices).map_err(report)?;
         let links = Links {
             source: config.source_url.as_deref(),

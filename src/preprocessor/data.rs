@@ -15,12 +15,6 @@ use crate::files;
 use crate::matrix::SupportData;
 use crate::matrix::notes::{self, Notes};
 
-/// TensorFlow's artifact, built in so that `show` and `query` work with nothing set up.
-pub const BUNDLED: SourceFile = SourceFile {
-    path: "the bundled artifact",
-    text: include_str!("../../book/data/tensorflow-2.22.1.json"),
-};
-
 /// An artifact on the disk.
 pub struct NamedFile {
     pub path: PathBuf,
@@ -54,15 +48,6 @@ pub fn of_files(files: &[NamedFile]) -> Result<SupportData, Report> {
     Ok(Catalog::new(releases(files)?, &[])?.into())
 }
 
-/// The artifact that is built in.
-pub fn bundled() -> Result<SupportData, Report> {
-    let file = ArtifactFile {
-        artifact: Artifact::parse(BUNDLED)?,
-        path: BUNDLED.path.into(),
-    };
-    Ok(Catalog::new(vec![file], &[])?.into())
-}
-
 /// The files that `artifacts` names, each once. Each of its paths and globs must name one.
 fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
     let mut paths = IndexSet::new();
@@ -71,7 +56,7 @@ fn artifact_files(project: &Project) -> Result<Vec<NamedFile>> {
         if found.is_empty() {
             let message = format!("there is no artifact at `{}`", project.shown(pattern));
             let help = "make one with `mdbook-kernel-support export`, \
-                or take TensorFlow's with `mdbook-kernel-support install --sample`";
+                or take a built-in one with `mdbook-kernel-support install --sample`";
             return Err(Diagnostic::error(message).help(help));
         }
         paths.extend(found);

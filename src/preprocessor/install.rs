@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::book_toml::{BOOK_TOML, PreprocessorTable};
+use super::bundled::Bundled;
 use super::order::{LINKS, Turn};
 use super::project::{Project, read_book_toml};
 use super::toml_file::TomlFile;
@@ -14,24 +15,17 @@ use crate::files;
 /// It rewrites Markdown, and so escapes directives.
 const GETTEXT: &str = "gettext";
 
-/// What to do about the book's first artifact.
-#[derive(Clone, Copy)]
-pub enum FirstArtifact {
-    LeaveToAuthor,
-    CopySample,
-}
-
-/// Returns what was done, and what is left to do, as sentences.
-pub fn install(root: &Path, first_artifact: FirstArtifact) -> Result<Vec<String>, Report> {
+/// `sample` is copied to be the book's first artifact. Returns what was done, and what is left to
+/// do, as sentences.
+pub fn install(root: &Path, sample: Option<&Bundled>) -> Result<Vec<String>, Report> {
     // The environment is for one run, and must not leave its mark on the file.
     let project = Project::from_toml(root, read_book_toml(root)?, Vec::new())?;
     let mut file = TomlFile::open(&root.join(BOOK_TOML))?;
     let first = &project.config.artifacts[0];
-    let sample = match first_artifact {
-        FirstArtifact::CopySample => Some(sample_path(first)?),
-        FirstArtifact::LeaveToAuthor => None,
-    };
-    let watched = watch::to_watch(&project, sample.as_deref())?;
+    let target = sample
+        .map(|sample| sample_path(first, sample))
+        .transpose()?;
+    let watched = watch::to_watch(&project, target.as_deref())?;
     set_order(&project, &mut file)?;
     set_watched(&project, &watched, &mut file)?;
 
@@ -41,8 +35,8 @@ pub fn install(root: &Path, first_artifact: FirstArtifact) -> Result<Vec<String>
     } else {
         format!("{book_toml} is set up already.")
     }];
-    if let Some(sample) = &sample {
-        said.push(copy_sample(&project, sample)?);
+    if let Some((sample, target)) = sample.zip(target) {
+        said.push(copy_sample(&project, sample, &target)?);
     }
     for each in &watched {
         if each.create(&project)? {
@@ -52,7 +46,7 @@ pub fn install(root: &Path, first_artifact: FirstArtifact) -> Result<Vec<String>
     }
     if data::artifacts_at(root, first)?.is_empty() {
         said.push(format!(
-            "Next, put an artifact at {}: use `export`, or `install --sample` for TensorFlow's.",
+            "Next, put an artifact at {}: use `export`, or `install --sample` for a built-in one.",
             project.shown(first)
         ));
     }
@@ -95,19 +89,22 @@ fn set_watched(project: &Project, watched: &[Watched], file: &mut TomlFile) -> R
 }
 
 /// A path that `pattern` names.
-fn sample_path(pattern: &str) -> Result<String> {
+fn sample_path(pattern: &str, sample: &Bundled) -> Result<String> {
     let first = &wildcard::alternatives(pattern)?[0];
     let without_folders = first.replace("**/", "").replace("**", "*");
-    Ok(without_folders.replace('*', "tensorflow"))
+    Ok(without_folders.replace('*', sample.slug))
 }
 
-fn copy_sample(project: &Project, target: &str) -> Result<String> {
+fn copy_sample(project: &Project, sample: &Bundled, target: &str) -> Result<String> {
     let (path, shown) = (project.root.join(target), project.shown(target));
     if path.exists() && !stand_in::is_for_artifact(&path) {
         return Ok(format!("Left {shown} as it is."));
     }
-    files::replace(&path, data::BUNDLED.text)?;
+    files::replace(&path, sample.text)?;
+    let Bundled {
+        framework, example, ..
+    } = sample;
     Ok(format!(
-        "Copied the TensorFlow artifact to {shown}. Try `<<#kernel-support Add>>` in a chapter."
+        "Copied the {framework} artifact to {shown}. Try `<<#kernel-support {example}>>` in a chapter."
     ))
 }

@@ -1,6 +1,7 @@
 //! A book: its configuration and data, its directives, its generated pages, and mdBook's protocol.
 
 mod book_toml;
+mod bundled;
 mod chapter;
 pub mod check;
 mod config;
@@ -37,3 +38,4 @@ pub use self::findings::Finding;
 pub use self::library::{KernelSupport, supports};
 pub use self::project::Project;
 pub use self::selection::Selection;
+pub use bundled::{BUNDLED, Bundled};

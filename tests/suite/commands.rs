@@ -11,7 +11,7 @@ use crate::harness::*;
 #[test]
 fn show_works_with_nothing_set_up_and_says_which_data_it_used() {
     let output = Folder::empty().sh("show Add devices=CPU,GPU dtypes=int32,string");
-    assert_eq!(output.stderr, "Using the bundled artifact\n");
+    assert_eq!(output.stderr, "Using the bundled artifact of TensorFlow\n");
     assert_data_eq!(
         output.ok(),
         str![[r#"
@@ -220,7 +220,7 @@ fn a_closed_pipe_is_quiet() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(
         (output.status.code(), &output.stderr[..]),
-        (Some(0), &b"Using the bundled artifact\n"[..])
+        (Some(0), &b"Using the bundled artifact of TensorFlow\n"[..])
     );
 }
 
