@@ -1,11 +1,12 @@
 //! The real binary, as users run it: under real mdBook 0.4 and 0.5, and on the command line.
 //!
-//! The tests in `wheels` need frameworks, so they run only with `--ignored`.
+//! The tests in `wheels` and `pytorch_wheels` need frameworks, so they run only with `--ignored`.
 
 mod aliases;
 mod architecture;
 mod artifacts;
 mod books;
+mod bundled;
 mod cases;
 mod check;
 mod commands;
@@ -25,10 +26,14 @@ mod manual;
 mod merge;
 mod names;
 mod notes;
+mod oracles;
 mod order;
 mod pages;
 mod parsing;
 mod probes;
+mod pytorch;
+mod pytorch_export;
+mod pytorch_wheels;
 mod questions;
 mod scan;
 mod settings;
