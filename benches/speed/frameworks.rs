@@ -10,12 +10,29 @@ const QUESTIONS: usize = 534_462;
 
 /// The table of ratios to the frameworks' own times.
 pub fn against_frameworks(corpus: &Corpus) {
-    let Ok(python) = std::env::var("KERNEL_SUPPORT_PYTHON") else {
-        return println!("Left out: KERNEL_SUPPORT_PYTHON is not set.");
-    };
     print_ratio_header();
-    queries(corpus, &python);
-    exports(corpus, &python);
+    if let Some(python) = python_in("KERNEL_SUPPORT_PYTHON") {
+        queries(corpus, &python);
+        exports(corpus, &python);
+    }
+    if let Some(python) = python_in("KERNEL_SUPPORT_TORCH_PYTHON") {
+        pytorch(corpus, &python);
+    }
+}
+
+fn python_in(variable: &str) -> Option<String> {
+    let python = std::env::var(variable);
+    python
+        .inspect_err(|_| println!("Left out: {variable} is not set."))
+        .ok()
+}
+
+fn pytorch(corpus: &Corpus, python: &str) {
+    let import = Job::new(python, ["-c", "import torch"], corpus.root());
+    let show = corpus.job("show torch.matmul");
+    let samples = in_turn(5, [&show, &import], Job::run);
+    print_ratio("`show torch.matmul`", "`import torch`", samples);
+    print_time("`export pytorch`", export(corpus, python, "pytorch").run());
 }
 
 fn queries(corpus: &Corpus, python: &str) {
