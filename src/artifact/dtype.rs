@@ -1,6 +1,7 @@
 //! The familiar dtype names that exporters write, and the other spellings that people type.
 
 use super::name::Name;
+use crate::diagnostic::closest;
 
 /// Each familiar name and its other spellings, in the order that tables show them.
 const FAMILIAR: &[(&str, &[&str])] = &[
@@ -79,6 +80,20 @@ pub fn familiar_names() -> impl Iterator<Item = &'static str> {
 
 fn familiar_rank(name: &str) -> Option<usize> {
     familiar_names().position(|familiar| familiar == name)
+}
+
+/// The allowed dtype that `name` was probably meant to be.
+pub fn misspelt<'a>(name: &str, allowed: &'a [Name]) -> Option<&'a str> {
+    let familiar = normalize(name);
+    let near = closest(name, allowed.iter().map(Name::as_str))?;
+    // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
+    let is_another_dtype =
+        is_familiar(&familiar) || name.ends_with(near) || digits(name) != digits(near);
+    (!is_another_dtype).then_some(near)
+}
+
+fn digits(name: &str) -> String {
+    name.chars().filter(char::is_ascii_digit).collect()
 }
 
 /// Sorts familiar dtypes first, then the rest by family and width, then containers.

@@ -90,6 +90,10 @@ pub struct Device {
     /// The hardware that what is declared of it holds for, such as `compute capability 9.0`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub assumes: Option<Name>,
+    /// True if its kernels come from a table. That defines no op, so a dtype or an opset that an op
+    /// does not list is `unknown` here, and not invalid.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported: bool,
 }
 
 impl Artifact {
@@ -184,6 +188,7 @@ impl Device {
             hidden: false,
             fallback: None,
             assumes: None,
+            imported: false,
         }
     }
 

@@ -19,9 +19,15 @@ pub struct Function {
     /// Other names, which work wherever the name does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Name>,
+    /// What it does, in a sentence of plain text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: Option<String>,
     /// The address of its own documentation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// The group that it is in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub category: Option<Name>,
     /// The call that was traced, as code.
     #[serde(default, skip_serializing_if = "is_default")]
     pub example: Option<String>,

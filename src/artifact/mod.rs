@@ -28,4 +28,4 @@ pub use op::{Declared, Kernel, Op, Opsets, Param, ProcessorEffect, SourceLine};
 pub use scalar::Scalar;
 pub use spelling::Spellings;
 pub use status::Status;
-pub use validate::MAX_DTYPES;
+pub use validate::{MAX_DEVICES, MAX_DTYPES, MAX_ENTRIES, MAX_PARAMS, require_web_address};

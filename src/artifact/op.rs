@@ -28,6 +28,9 @@ pub struct Op {
     /// Other names, which work wherever the name does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Name>,
+    /// What it does, in a sentence of plain text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: Option<String>,
     /// The address of its own documentation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub url: Option<String>,
@@ -77,7 +80,8 @@ pub struct Op {
 pub struct Opsets {
     /// The first opset.
     pub from: u32,
-    /// The last opset.
+    /// The last opset. Without it, the range has no end.
+    #[serde(default = "endless", skip_serializing_if = "is_endless")]
     pub to: u32,
 }
 
@@ -124,6 +128,9 @@ pub struct Kernel {
     /// The ids of the op's `samples` that fail, if others run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failing: Vec<Name>,
+    /// The ids of those others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub running: Vec<Name>,
     /// Set if the status comes from a list of dtypes in the framework's tests.
     #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Option<Declared>,
@@ -195,6 +202,12 @@ impl Op {
         self.opsets.is_none_or(|range| range.contains(opset))
     }
 
+    /// Whether this entry only says that from some opset on, nothing runs the op.
+    pub fn only_ends_support(&self) -> bool {
+        self.opsets.is_some_and(|range| is_endless(&range.to))
+            && self.kernels.iter().all(|kernel| !kernel.status.is_usable())
+    }
+
     /// The kernels of one device, in order.
     pub fn kernels_on<'a>(&'a self, device: &str) -> impl Iterator<Item = &'a Kernel> + Clone {
         self.kernels
@@ -222,6 +235,45 @@ impl Op {
 }
 
 impl Opsets {
+    /// Where a range ends that has no last opset.
+    pub const ENDLESS: u32 = u32::MAX;
+
+    /// The rising ranges in which none of the `bounds` starts or ends, and that one of them covers.
+    pub fn stretches(bounds: &[Self]) -> Vec<Self> {
+        let mut ends: Vec<u32> = bounds.iter().map(|range| range.to).collect();
+        ends.extend(bounds.iter().filter_map(|range| range.from.checked_sub(1)));
+        ends.sort_unstable();
+        ends.dedup();
+        let mut from = 0;
+        let mut ranges = Vec::new();
+        for to in ends {
+            ranges.push(Self { from, to });
+            from = to.saturating_add(1);
+        }
+        ranges.retain(|range| bounds.iter().any(|bound| bound.contains(range.from)));
+        ranges
+    }
+
+    /// Rising `ranges`, with those that follow straight on each other as one.
+    pub fn joined(ranges: &[Self]) -> Vec<Self> {
+        let runs = ranges.chunk_by(|one, next| one.leads_to(*next));
+        runs.map(|run| run[0].span(run[run.len() - 1])).collect()
+    }
+
+    /// Whether `next` starts straight after it.
+    pub fn leads_to(self, next: Self) -> bool {
+        self.to.checked_add(1) == Some(next.from)
+    }
+
+    /// `13`, `7–12` or `13+`.
+    pub fn numbers(self) -> String {
+        match self {
+            Self { from, to } if is_endless(&to) => format!("{from}+"),
+            Self { from, to } if from == to => from.to_string(),
+            Self { from, to } => format!("{from}–{to}"),
+        }
+    }
+
     /// The range of one opset.
     pub fn only(opset: u32) -> Self {
         Self {
@@ -246,10 +298,19 @@ impl Opsets {
 
 impl fmt::Display for Opsets {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.from == self.to {
-            write!(f, "opset {}", self.from)
+        let noun = if self.from == self.to {
+            "opset"
         } else {
-            write!(f, "opsets {}–{}", self.from, self.to)
-        }
+            "opsets"
+        };
+        write!(f, "{noun} {}", self.numbers())
     }
+}
+
+fn endless() -> u32 {
+    Opsets::ENDLESS
+}
+
+fn is_endless(to: &u32) -> bool {
+    *to == Opsets::ENDLESS
 }

@@ -9,15 +9,16 @@ use super::name::Name;
 use super::op::{Kernel, Op, Param};
 use super::scalar::Scalar;
 use super::violation::{Validity, Within};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
 
 /// The most dtypes that a framework may have. ONNX Runtime has about 130.
 pub const MAX_DTYPES: usize = 256;
 /// The most type params that an op may have. TensorFlow's largest has nine.
-const MAX_PARAMS: usize = 32;
-const MAX_DEVICES: usize = 64;
+pub const MAX_PARAMS: usize = 32;
+/// The most devices in an artifact.
+pub const MAX_DEVICES: usize = 64;
 /// The most ranges of opsets for one op.
-const MAX_ENTRIES: usize = 256;
+pub const MAX_ENTRIES: usize = 256;
 
 impl Artifact {
     /// Fails at the first value that breaks a rule.
@@ -60,10 +61,7 @@ impl<'a> Validator<'a> {
     fn check_source(&self, source: &Source) -> Validity {
         check_name(&source.framework).in_key("framework")?;
         check_name(&source.version).in_key("version")?;
-        match &source.build {
-            Some(build) => check_name(build).in_key("build"),
-            None => Ok(()),
-        }
+        check_optional_name(source.build.as_ref()).in_key("build")
     }
 
     fn check_devices(&self) -> Validity {
@@ -132,9 +130,7 @@ impl<'a> Validator<'a> {
         check_name(&op.name).in_key("name")?;
         check_aliases(&op.aliases)?;
         check_url(op.url.as_deref()).in_key("url")?;
-        if let Some(category) = &op.category {
-            check_name(category).in_key("category")?;
-        }
+        check_optional_name(op.category.as_ref()).in_key("category")?;
         if op.opsets.is_some_and(|range| range.from > range.to) {
             return invalid("`from` is greater than `to`").in_key("opsets");
         }
@@ -237,6 +233,7 @@ impl<'a> Validator<'a> {
         }
         check_aliases(&function.aliases)?;
         check_url(function.url.as_deref()).in_key("url")?;
+        check_optional_name(function.category.as_ref()).in_key("category")?;
         self.check_dtypes("dtypes", &function.dtypes)?;
         self.check_dtypes("untraced", &function.untraced)?;
         for (index, used) in function.uses.iter().enumerate() {
@@ -282,27 +279,13 @@ fn check_spelling(name: &Name, allowed: &[Name]) -> Validity {
     if allowed.contains(name) {
         return Ok(());
     }
-    let Some(meant) = misspelt(name, allowed) else {
+    let Some(meant) = dtype::misspelt(name, allowed) else {
         return Ok(());
     };
     let problem = Diagnostic::error(format!("the param has no dtype `{name}`"))
         .help(format!("did you mean `{meant}`?"))
         .help("if it is a dtype of its own, list all of the framework's `dtypes` at the top");
     Err(problem.into())
-}
-
-/// The allowed dtype that `name` was probably meant to be.
-fn misspelt<'a>(name: &str, allowed: &'a [Name]) -> Option<&'a str> {
-    let familiar = dtype::normalize(name);
-    let near = closest(name, allowed.iter().map(Name::as_str))?;
-    // `qint8` and `int4` are dtypes of their own, not misspellings of `int8`.
-    let is_another_dtype =
-        dtype::is_familiar(&familiar) || name.ends_with(near) || digits(name) != digits(near);
-    (!is_another_dtype).then_some(near)
-}
-
-fn digits(name: &str) -> String {
-    name.chars().filter(char::is_ascii_digit).collect()
 }
 
 fn no_such_param(op: &Op, name: &str) -> Validity {
@@ -324,6 +307,10 @@ fn check_name(name: &str) -> Validity {
     }
 }
 
+fn check_optional_name(name: Option<&Name>) -> Validity {
+    name.map_or(Ok(()), |name| check_name(name))
+}
+
 fn check_aliases(aliases: &[Name]) -> Validity {
     for (index, alias) in aliases.iter().enumerate() {
         check_name(alias).in_item("aliases", index)?;
@@ -331,15 +318,17 @@ fn check_aliases(aliases: &[Name]) -> Validity {
     Ok(())
 }
 
-/// An artifact does not know the book that shows it, and another scheme could run code.
 fn check_url(url: Option<&str>) -> Validity {
-    match url {
-        Some(url) if !url.starts_with("https://") && !url.starts_with("http://") => {
-            let problem = Diagnostic::error(format!("`{url}` is not a web address"));
-            Err(problem.help("start it with `https://`").into())
-        }
-        _ => Ok(()),
+    Ok(url.map_or(Ok(()), require_web_address)?)
+}
+
+/// An artifact does not know the book that shows it, and another scheme could run code.
+pub fn require_web_address(url: &str) -> Result<(), Diagnostic> {
+    if url.starts_with("https://") || url.starts_with("http://") {
+        return Ok(());
     }
+    let problem = Diagnostic::error(format!("`{url}` is not a web address"));
+    Err(problem.help("start it with `https://`"))
 }
 
 /// Checks a name that must not be among those `seen`, and adds it to them.

@@ -61,6 +61,15 @@ impl DtypeSet {
         })
     }
 
+    /// As a hexadecimal number, in which each dtype is the bit of its index.
+    pub fn to_hex(self) -> String {
+        let digits = self.0.iter().rev().map(|word| format!("{word:016x}"));
+        digits
+            .collect::<String>()
+            .trim_start_matches('0')
+            .to_owned()
+    }
+
     fn combine(self, other: Self, words: impl Fn(u64, u64) -> u64) -> Self {
         Self(std::array::from_fn(|at| words(self.0[at], other.0[at])))
     }
@@ -163,8 +172,14 @@ impl Dtypes {
             .names
             .iter()
             .filter(|name| dtype::normalize(name) == meaning);
+        let mut widths: Vec<&Name> = self.names.iter().collect();
+        widths.retain(|name| name.trim_end_matches(char::is_numeric) == meaning);
         match alike.collect::<Vec<_>>()[..] {
             [only] => Ok(only),
+            [] if !widths.is_empty() => {
+                let problem = Diagnostic::error(format!("unknown dtype `{typed}`"));
+                Err(problem.help(format!("give its width: {}", quoted_list(widths, "or"))))
+            }
             [] => {
                 let problem = Diagnostic::error(format!("unknown dtype `{typed}`"));
                 Err(problem.suggest(&meaning, self.names.iter().map(Name::as_str)))

@@ -19,6 +19,16 @@ pub struct ArtifactFile {
     pub path: String,
 }
 
+/// What an author says of an op or function, in place of what the artifact does.
+#[derive(Debug, Default, PartialEq)]
+pub struct OpDetails {
+    pub description: Option<String>,
+    pub url: Option<String>,
+    pub category: Option<Name>,
+    /// These come on top of the artifact's.
+    pub aliases: Vec<Name>,
+}
+
 /// One version of one build of a framework.
 #[derive(Debug)]
 pub struct Release {
@@ -66,6 +76,27 @@ impl Release {
         Ok(files.map(|file| Self::new(file, dtypes.clone())))
     }
 
+    /// Gives the details to the op or function `id`, if there is one.
+    pub fn set_details(&mut self, id: &str, details: &OpDetails) {
+        for &index in self.entries.get(id).into_iter().flatten() {
+            let op = &mut self.artifact.ops[index];
+            op.description = details.description.clone().or(op.description.take());
+            op.url = details.url.clone().or(op.url.take());
+            op.category = details.category.clone().or(op.category.take());
+            op.aliases.extend_from_slice(&details.aliases);
+        }
+        if let Some(&index) = self.functions.get(id) {
+            let own = &mut self.artifact.functions[index];
+            own.description = details.description.clone().or(own.description.take());
+            own.url = details.url.clone().or(own.url.take());
+            own.category = details.category.clone().or(own.category.take());
+            own.aliases.extend_from_slice(&details.aliases);
+        }
+        if !details.aliases.is_empty() {
+            self.other_names = OnceLock::new();
+        }
+    }
+
     /// The framework, version and build.
     pub fn source(&self) -> &Source {
         &self.artifact.source
@@ -94,8 +125,14 @@ impl Release {
 
     /// The op as it is at `opset`, or else at its newest.
     pub fn op(&self, id: &str, opset: Option<u32>) -> Option<&Op> {
-        self.entries(id)
-            .rfind(|op| opset.is_none_or(|opset| op.holds_at(opset)))
+        let mut newest_first = self.entries(id).rev();
+        if let Some(opset) = opset {
+            return newest_first.find(|op| op.holds_at(opset));
+        }
+        match newest_first.next()? {
+            last if last.only_ends_support() => newest_first.next().or(Some(last)),
+            last => Some(last),
+        }
     }
 
     /// The newest opset that this release knows in the namespace of `op`.
@@ -160,7 +197,11 @@ impl Release {
         let names = self
             .other_names
             .get_or_init(|| index_other_names(&self.artifact));
-        names.get(typed).map_or(&[], Vec::as_slice)
+        // As PyTorch prints an op in a graph.
+        let printed = typed.strip_prefix("torch.ops.").unwrap_or(typed);
+        let printed = printed.strip_suffix(".default").unwrap_or(printed);
+        let ids = names.get(typed).or_else(|| names.get(printed));
+        ids.map_or(&[], Vec::as_slice)
     }
 }
 

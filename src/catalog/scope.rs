@@ -81,15 +81,27 @@ impl<'a> Scope<'a> {
         urls.find_map(Option::as_deref)
     }
 
-    /// The group that an op is in.
+    /// What an op or function does.
+    pub fn description(&self, id: &str) -> Option<&'a str> {
+        let of_ops = self.ops(id).map(|op| &op.description);
+        let mut all = of_ops.chain(self.functions(id).map(|function| &function.description));
+        all.find_map(Option::as_deref)
+    }
+
+    /// The group that an op or function is in.
     pub fn category(&self, id: &str) -> Option<&'a Name> {
-        self.ops(id).find_map(|op| op.category.as_ref())
+        let of_ops = self.ops(id).map(|op| &op.category);
+        let mut all = of_ops.chain(self.functions(id).map(|function| &function.category));
+        all.find_map(Option::as_ref)
     }
 
     /// The category that a person means by `typed`.
     pub fn category_named(&self, typed: &str) -> Result<&'a Name> {
-        let ops = self.releases().flat_map(|release| &release.artifact.ops);
-        let known: BTreeSet<&Name> = ops.filter_map(|op| op.category.as_ref()).collect();
+        let mut known = BTreeSet::new();
+        for Release { artifact, .. } in self.releases() {
+            known.extend(artifact.ops.iter().flat_map(|op| &op.category));
+            known.extend(artifact.functions.iter().flat_map(|each| &each.category));
+        }
         let known = Vec::from_iter(known);
         if let Some(found) = find_named(&known, typed, |name| name.as_str())? {
             return Ok(found);
@@ -195,6 +207,25 @@ impl<'a> Scope<'a> {
             }
         }
         Ok(history[..history.len() - 1].get(stood_at))
+    }
+
+    /// The rising ranges of opsets in which no build's entry of the op changes. Empty for an op
+    /// without opsets, and only the scope's own opset if it has one.
+    pub fn stretches(&self, id: &str) -> Vec<Opsets> {
+        let entries = self.releases().flat_map(|release| release.entries(id));
+        let bounds: Vec<Opsets> = entries.filter_map(|op| op.opsets).collect();
+        match self.opset {
+            Some(opset) if !bounds.is_empty() => vec![Opsets::only(opset)],
+            _ => Opsets::stretches(&bounds),
+        }
+    }
+
+    /// The same scope at the newest of these opsets.
+    pub fn at(&self, opsets: Opsets) -> Self {
+        Self {
+            opset: Some(opsets.to),
+            ..self.clone()
+        }
     }
 
     /// Keeps only the releases that are shown, so that no cell says "since".

@@ -164,7 +164,7 @@ impl<'a> ChangedRegion<'a> {
     /// Takes in the opsets of `next`, if they follow straight on.
     fn extend_to(&mut self, next: &Self) -> bool {
         match (&mut self.opsets, next.opsets) {
-            (Some(own), Some(next)) if own.to + 1 == next.from => {
+            (Some(own), Some(next)) if own.leads_to(next) => {
                 own.to = next.to;
                 true
             }

@@ -45,7 +45,7 @@ impl<'a> Pair<'a> {
         );
 
         let mut pairs = Vec::new();
-        for opsets in ranges_between(&bounds) {
+        for opsets in Opsets::stretches(&bounds) {
             let opset = Some(opsets.from);
             if old_newest.is_some() && opset > old_newest && !held_at_every_opset {
                 break;
@@ -173,21 +173,4 @@ fn fixed_dtype<'a>(param: &str, with: &Op, without: &'a Op) -> Option<&'a Name> 
     let (name, _) = arguments.find(|(_, type_name)| type_name == param)?;
     let dtype = without.inputs.get(name).or(without.outputs.get(name))?;
     without.param(dtype).is_none().then_some(dtype)
-}
-
-/// The rising ranges in which none of the `bounds` starts or ends.
-fn ranges_between(bounds: &[Opsets]) -> Vec<Opsets> {
-    let mut ends: Vec<u32> = bounds.iter().map(|range| range.to).collect();
-    ends.extend(bounds.iter().filter_map(|range| range.from.checked_sub(1)));
-    ends.sort_unstable();
-    ends.dedup();
-    let mut from = 0;
-    let mut ranges = Vec::new();
-    for to in ends {
-        ranges.push(Opsets { from, to });
-        from = to.saturating_add(1);
-    }
-    // Opsets count from 1, unless an artifact says otherwise.
-    ranges.retain(|range| bounds.iter().any(|bound| bound.contains(range.from)));
-    ranges
 }

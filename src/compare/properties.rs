@@ -283,6 +283,8 @@ fn with_function() -> impl Strategy<Value = Artifact> {
                 auxiliary: false,
             });
             let function = Function {
+                description: None,
+                category: None,
                 aliases: Vec::new(),
                 url: None,
                 example: None,

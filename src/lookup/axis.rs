@@ -34,11 +34,15 @@ impl<'a> Axis<'a> {
 
     /// A function's one param, with the dtypes that were tried.
     pub fn of_function(release: &Release, function: &Function) -> Self {
+        let tried = function.dtypes.iter().chain(&function.untraced);
+        Self::plain(Function::PARAM, release.dtypes.set(tried))
+    }
+
+    /// A param that takes one of `dtypes`, and has no default.
+    pub fn plain(name: &'a str, dtypes: DtypeSet) -> Self {
         Self {
-            name: Function::PARAM,
-            dtypes: release
-                .dtypes
-                .set(function.dtypes.iter().chain(&function.untraced)),
+            name,
+            dtypes,
             any: false,
             list: false,
             default: None,

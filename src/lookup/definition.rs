@@ -220,9 +220,9 @@ impl<'a> Definition<'a> {
         let (Some(own), Some(others)) = (self.op(), other.op()) else {
             return false;
         };
-        let unmatched =
-            [self, other].map(|side| side.release.device(device).map(Device::unmatched));
-        unmatched[0] == unmatched[1]
+        let [own_device, other_device] = [self, other].map(|side| side.release.device(device));
+        own_device.map(Device::unmatched) == other_device.map(Device::unmatched)
+            && own_device.map(|it| it.imported) == other_device.map(|it| it.imported)
             && own.kernels_on(device).eq(others.kernels_on(device))
             && self.has_params_of(other)
             && (own.kernels_on(device).all(|kernel| kernel.when.is_empty())

@@ -25,7 +25,7 @@ impl<'a> OpLookup<'a> {
     /// The answer for a combination that has all of the op's params.
     pub fn answer(&self, given: &Combination) -> Answer<'a> {
         if forbidden(self.release, self.op, given).is_some() {
-            return Answer::Gap(Gap::Forbidden);
+            return self.undefined();
         }
         let kernels = given.kernels(self.op, &self.device.id);
         self.decide(kernels, given, &mut Budget::for_rules(0))
@@ -42,7 +42,7 @@ impl<'a> OpLookup<'a> {
         if forbidden(self.release, self.op, given).is_some()
             || allowed.iter().any(|set| set.is_empty())
         {
-            return Ok(Partition::uniform(&space, Answer::Gap(Gap::Forbidden)));
+            return Ok(Partition::uniform(&space, self.undefined()));
         }
         // The first rule is the definition's, and each later one is a kernel's.
         let mut rules = Vec::with_capacity(self.op.kernels.len() + 1);
@@ -61,8 +61,17 @@ impl<'a> OpLookup<'a> {
             }
         }
         Partition::split(&space, &rules, |matched, budget| match matched {
-            [] => Answer::Gap(Gap::Forbidden),
+            [] => self.undefined(),
             [_, rest @ ..] => self.decide(rest.iter().map(|rule| kernels[rule - 1]), given, budget),
+        })
+    }
+
+    /// The answer for a dtype that the op does not list. A table forbids none.
+    fn undefined(&self) -> Answer<'a> {
+        Answer::Gap(if self.device.imported {
+            Gap::Uncovered
+        } else {
+            Gap::Forbidden
         })
     }
 

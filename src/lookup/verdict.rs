@@ -27,6 +27,8 @@ pub struct Ruling<'a> {
     pub probed: bool,
     /// The ids of the samples that failed, if others ran.
     pub failing: &'a [Name],
+    /// The ids of those others.
+    pub running: &'a [Name],
     /// Set if the status comes from the framework's tests.
     pub declared: Option<Declared>,
     /// Set if another kind of processor may give another status.
@@ -187,6 +189,7 @@ impl<'a> Ruling<'a> {
             status,
             probed: false,
             failing: &[],
+            running: &[],
             declared: None,
             per_processor: None,
             note: None,
@@ -199,6 +202,7 @@ impl<'a> Ruling<'a> {
             status: kernel.status,
             probed: kernel.probed,
             failing: &kernel.failing,
+            running: &kernel.running,
             declared: kernel.declared,
             per_processor: kernel.per_processor,
             note: kernel

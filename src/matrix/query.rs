@@ -3,10 +3,10 @@
 use super::annotate::Annotator;
 use super::cell::{Cell, Remark};
 use super::notes::note::Notes;
-use crate::artifact::{Declared, Name, Param, Status};
+use crate::artifact::{Declared, Device, Name, Param, Status};
 use crate::catalog::{Column, Scope};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lookup::{Answer, Combination, Definition, Omitted, Question, Subject};
+use crate::lookup::{Answer, Combination, Definition, Gap, Omitted, Question, Subject};
 use crate::text::{distinct, quoted_list};
 
 /// What `query` says.
@@ -36,7 +36,7 @@ pub fn reply<'a>(scope: &Scope<'a>, notes: &'a Notes, question: &Question) -> Re
             .releases()
             .all(|release| release.op(subject.id, Some(opset)).is_none())
     {
-        return Ok(Reply::not_at_opset(subject.id, opset));
+        return Ok(Reply::not_at_opset(subject.id, opset, device));
     }
     let given = question.combination(scope, subject)?;
 
@@ -94,6 +94,7 @@ impl<'a> Reply<'a> {
         let answer = definition.answer(column.device, given);
         let host_memory = match &answer {
             Answer::Op(verdict) => verdict.host_memory().unwrap_or_default(),
+            _ if column.device.imported => &[],
             _ => match definition.forbidden_in(given) {
                 Some(what) => {
                     return Ok(Self::Invalid(format!(
@@ -119,8 +120,17 @@ impl<'a> Reply<'a> {
         })
     }
 
-    fn not_at_opset(id: &str, opset: u32) -> Self {
-        Self::Invalid(format!("`{id}` does not exist at opset {opset}"))
+    fn not_at_opset(id: &str, opset: u32, device: &Device) -> Self {
+        if !device.imported {
+            return Self::Invalid(format!("`{id}` does not exist at opset {opset}"));
+        }
+        Self::Valid {
+            cell: Cell::of_gap(Gap::Uncovered),
+            probed: false,
+            declared: None,
+            host_memory: &[],
+            assumed: Vec::new(),
+        }
     }
 
     /// The status, or `None` for an invalid question.

@@ -114,6 +114,8 @@ impl TracedExample {
             .collect();
         let aliases = self.public_names.iter().filter(|name| **name != self.name);
         Ok(Function {
+            description: None,
+            category: None,
             name: self.name.clone(),
             aliases: aliases.cloned().collect(),
             url: self.public_names.first().map(|name| documentation(name)),
