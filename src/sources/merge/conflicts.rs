@@ -41,9 +41,6 @@ pub fn check_contents(files: &[ArtifactFile]) -> Result<()> {
 /// What keeps a call from meaning the same to two entries of an op, if anything does.
 pub fn op_conflict(one: &Op, other: &Op) -> Option<String> {
     let op = &one.name;
-    if one.opsets.is_some() != other.opsets.is_some() {
-        return Some(format!("whether `{op}` has opsets"));
-    }
     // A partial op's defaults are not known.
     let is_alike = |own: &Param, twin: &Param| {
         own.list == twin.list && (own.default == twin.default || one.partial || other.partial)

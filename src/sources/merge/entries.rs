@@ -1,6 +1,6 @@
 //! Lines up the entries that the files have for each op, and gives them one definition.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::conflicts::{mismatch, op_conflict};
 use super::overlay::{KernelList, MAX_KERNELS, overlay};
@@ -30,10 +30,8 @@ pub fn merge_ops(files: &[ArtifactFile], merged: &Artifact) -> Result<Vec<Op>> {
         for opsets in stretches(entries) {
             let mut holding = entries.clone();
             holding.retain(|entry| opsets.is_none_or(|range| entry.op.holds_at(range.from)));
-            if !holding.is_empty() {
-                let op = merge_op(&holding, merged)?;
-                ops.push(Op { opsets, ..op });
-            }
+            let op = merge_op(&holding, merged)?;
+            ops.push(Op { opsets, ..op });
         }
     }
     Ok(ops)
@@ -42,17 +40,10 @@ pub fn merge_ops(files: &[ArtifactFile], merged: &Artifact) -> Result<Vec<Op>> {
 /// The ranges of opsets within which no entry starts or ends. `None` stands for all opsets.
 fn stretches(entries: &[FiledOp]) -> Vec<Option<Opsets>> {
     let ranges: Vec<Opsets> = entries.iter().filter_map(|entry| entry.op.opsets).collect();
-    let Some(whole) = ranges.iter().copied().reduce(Opsets::span) else {
+    if ranges.is_empty() {
         return vec![None];
-    };
-    let mut starts: BTreeSet<u32> = ranges.iter().map(|range| range.from).collect();
-    let ending_early = ranges.iter().filter(|range| range.to < whole.to);
-    starts.extend(ending_early.map(|range| range.to + 1));
-    let ends = starts.iter().skip(1).map(|next| next - 1).chain([whole.to]);
-    let bounds = starts.iter().zip(ends);
-    bounds
-        .map(|(&from, to)| Some(Opsets { from, to }))
-        .collect()
+    }
+    Opsets::stretches(&ranges).into_iter().map(Some).collect()
 }
 
 fn merge_op(entries: &[FiledOp], merged: &Artifact) -> Result<Op> {
@@ -76,13 +67,16 @@ fn merge_op(entries: &[FiledOp], merged: &Artifact) -> Result<Op> {
 /// The op without its kernels. It allows each dtype that one of its full definitions does.
 fn definition(entries: &[FiledOp]) -> Result<Op> {
     let mut defining = entries.to_vec();
-    if entries.iter().any(|entry| !entry.op.partial) {
+    if entries.iter().any(|entry| !entry.op.params.is_empty()) {
+        defining.retain(|entry| !entry.is_without_dtypes());
+    }
+    if defining.iter().any(|entry| !entry.op.partial) {
         defining.retain(|entry| !entry.op.partial);
     }
     let first = defining[0];
     for (index, one) in entries.iter().enumerate() {
         for other in &entries[index + 1..] {
-            if let Some(what) = op_conflict(one.op, other.op) {
+            if let Some(what) = one.conflict_with(*other) {
                 return Err(mismatch(&what, one.file, other.file));
             }
         }
@@ -95,6 +89,9 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
                 .flat_map(|entry| entry.op.unreachable.clone()),
         ),
         aliases: distinct(entries.iter().flat_map(|entry| entry.op.aliases.clone())),
+        description: entries
+            .iter()
+            .find_map(|entry| entry.op.description.clone()),
         url: entries.iter().find_map(|entry| entry.op.url.clone()),
         category: entries.iter().find_map(|entry| entry.op.category.clone()),
         used_by: distinct(entries.iter().flat_map(|entry| entry.op.used_by.clone())),
@@ -120,6 +117,28 @@ fn definition(entries: &[FiledOp]) -> Result<Op> {
 }
 
 impl<'a> FiledOp<'a> {
+    fn is_imported(self) -> bool {
+        self.file.artifact.devices.iter().all(|it| it.imported)
+    }
+
+    /// Whether it has no params only because its source says nothing of dtypes.
+    fn is_without_dtypes(self) -> bool {
+        self.op.params.is_empty()
+            && (self.is_imported() || self.file.artifact.all_dtypes().next().is_none())
+    }
+
+    /// A table may leave out the opsets or the dtypes that another source has.
+    fn conflict_with(self, other: Self) -> Option<String> {
+        let lacks_opsets = |entry: Self| entry.op.opsets.is_none() && !entry.is_imported();
+        if self.op.opsets.or(other.op.opsets).is_some()
+            && (lacks_opsets(self) || lacks_opsets(other))
+        {
+            return Some(format!("whether `{}` has opsets", self.op.name));
+        }
+        op_conflict(self.op, other.op)
+            .filter(|_| !self.is_without_dtypes() && !other.is_without_dtypes())
+    }
+
     /// The dtypes that this file allows for a param of the merged op.
     fn allowed(self, param: &Param) -> &'a [Name] {
         let own = self.op.param(&param.name);
@@ -130,6 +149,9 @@ impl<'a> FiledOp<'a> {
     fn kernels(self, device: &Device, op: &Op, merged: &Artifact) -> Option<KernelList> {
         let own_device = self.file.artifact.device(&device.id)?;
         let mut covered = Map::default();
+        if self.is_without_dtypes() && !op.params.is_empty() {
+            return Some(KernelList::new(self.op, own_device, covered).without_claim_on_dtypes());
+        }
         for param in &op.params {
             let own = self.allowed(param);
             if merged

@@ -47,6 +47,7 @@ pub fn weigh(kernels: &[&Kernel], processors_differ: bool) -> Kernel {
         probed: deciding.iter().all(|kernel| kernel.probed),
         note: (!notes.is_empty()).then(|| notes.join(" ").into()),
         failing: distinct(deciding.iter().flat_map(|kernel| kernel.failing.clone())),
+        running: distinct(deciding.iter().flat_map(|kernel| kernel.running.clone())),
         declared: deciding.iter().filter_map(|kernel| kernel.declared).max(),
         per_processor,
         constants: distinct(kernels.iter().flat_map(|kernel| kernel.constants.clone())),

@@ -79,6 +79,7 @@ fn devices(files: &[ArtifactFile]) -> Vec<Device> {
             continue;
         };
         known.complete |= device.complete;
+        known.imported &= device.imported;
         known.hidden &= device.hidden;
         known.label = known.label.take().or(device.label.clone());
         known.fallback = known.fallback.take().or(device.fallback.clone());
@@ -93,6 +94,8 @@ fn functions(files: &[ArtifactFile]) -> Vec<Function> {
     for function in files.iter().flat_map(|file| &file.artifact.functions) {
         let known = by_name.entry(&function.name).or_insert(function.clone());
         known.aliases = distinct(known.aliases.iter().chain(&function.aliases).cloned());
+        known.description = known.description.take().or(function.description.clone());
+        known.category = known.category.take().or(function.category.clone());
         known.url = known.url.take().or(function.url.clone());
         known.example = known.example.take().or(function.example.clone());
     }

@@ -44,6 +44,18 @@ impl KernelList {
         }
         Self(kernels)
     }
+
+    /// What a list that names no dtypes says of particular ones.
+    pub fn without_claim_on_dtypes(mut self) -> Self {
+        for kernel in self.0.iter_mut().filter(|it| it.status.is_usable()) {
+            let status = kernel.status.name();
+            let own_note = kernel.note.as_deref().unwrap_or_default();
+            let note = format!("Its source says “{status}”, but not for which dtypes. {own_note}");
+            kernel.note = Some(note.trim_end().into());
+            kernel.status = Status::Unknown;
+        }
+        self
+    }
 }
 
 /// The kernels of the merged `device`, or `None` if there would be over [`MAX_KERNELS`].
