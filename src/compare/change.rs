@@ -65,6 +65,9 @@ impl StatusChange {
 /// Of two runs, only the samples that both had can be compared. On different processors, only what
 /// the portable code did can.
 fn on_footing(old: Ruling, new: Ruling, footing: &Footing) -> Option<ChangeKind> {
+    if breaks_a_sample(old, new, footing) {
+        return Some(ChangeKind::Lost);
+    }
     let kind = between_rulings(old, new)?;
     match kind {
         ChangeKind::Lost if fails_only_beyond(new, footing.old_samples) => {
@@ -80,6 +83,13 @@ fn on_footing(old: Ruling, new: Ruling, footing: &Footing) -> Option<ChangeKind>
     let portable = on_any_processor(old).zip(on_any_processor(new));
     let kind = portable.and_then(|(old, new)| between_rulings(old, new));
     kind.or(Some(ChangeKind::Changed))
+}
+
+/// Whether a sample fails that ran before, in a cell that was only partly usable then too.
+fn breaks_a_sample(old: Ruling, new: Ruling, footing: &Footing) -> bool {
+    let mut failing = new.failing.iter();
+    !footing.processors_differ
+        && failing.any(|id| old.running.contains(id) && !old.failing.contains(id))
 }
 
 /// Whether some samples failed, but none of those that the other side `tried`.
