@@ -1,7 +1,8 @@
 """A small out-of-tree back end, `npu`, whose memory is really the CPU's.
 
 It has kernels of its own for `add`, `abs` and `mm`. With TOY_FALLBACK set, the other ops go to the
-CPU. It has no float64.
+CPU. It has no float64. With TOY_FAULTS set, `add` runs out of memory for float16, and a tensor of
+int16 breaks the device for good.
 """
 
 import functools
@@ -18,6 +19,7 @@ _setup_privateuseone_for_python_backend("npu")
 NPU = torch.device("npu:0")
 aten = torch.ops.aten
 kernels = torch.library.Library("aten", "IMPL")
+faults: set[str] = set()
 fallbacks = torch.library.Library("_", "IMPL")
 
 
@@ -40,6 +42,10 @@ def point_at(target: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
 
 
 def to_npu(tensor: torch.Tensor) -> torch.Tensor:
+    if "TOY_FAULTS" in os.environ and tensor.dtype == torch.int16:
+        faults.add("an assertion failed on the device")
+    if faults:
+        raise RuntimeError(*faults)
     if tensor.dtype == torch.float64:
         raise TypeError("the NPU has no float64")
     return point_at(torch._C._acc.create_empty_tensor((0,), tensor.dtype), tensor)
@@ -73,6 +79,8 @@ def resize(tensor: torch.Tensor, size: list[int], memory_format: Any = None) -> 
 
 
 def add(first: Any, second: Any, *, alpha: Any = 1, out: torch.Tensor) -> Any:
+    if "TOY_FAULTS" in os.environ and out.dtype == torch.float16:
+        raise torch.OutOfMemoryError("the NPU is full")
     if out.dtype not in (torch.float16, torch.float32):
         raise RuntimeError(f"the NPU cannot add {out.dtype}")
     if out.dtype == torch.float16 and alpha != 1:

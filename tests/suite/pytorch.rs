@@ -29,6 +29,10 @@ fn public_reports_get_their_answers() {
         ("add XPU dtype=float32", "unknown"),
         ("add CUDA dtype=uint16", "unknown"),
         ("softmax CPU dtype=int64", "no"),
+        // PyTorch's tests keep the spectral norm from this dtype.
+        ("linalg.matrix_norm CPU dtype=float16", "conditional"),
+        // With `max_norm`.
+        ("embedding CPU dtype=int64", "conditional"),
         ("torch.rand CPU dtype=float32", "unknown"),
     ] {
         assert_eq!(status(question), expected, "{question}");
@@ -51,6 +55,9 @@ fn the_names_that_people_type_find_the_function() {
         ("eigh", "torch.linalg.eigh"),
         ("maximum", "torch.maximum"),
         ("Tensor.unfold", "torch.Tensor.unfold"),
+        ("Tensor.maximum", "torch.maximum"),
+        ("torch.ops.aten.add.Tensor", "aten::add.Tensor"),
+        ("aten.mm.default", "aten::mm"),
         ("linalg_eig", "aten::linalg_eig"),
     ] {
         let table = Folder::empty().sh(&format!("show {typed} --format json"));
@@ -110,6 +117,14 @@ fn each_column_says_what_it_rests_on() {
     );
     assert_has(&table, "It assumes compute capability 9.0 for CUDA");
     assert_has(&show("torch.add"), "CUDA (declared by default)");
+    assert_has(
+        &show("torch.linalg.norm devices=CUDA"),
+        "where some calls fail",
+    );
+    assert_eq!(status("div CUDA dtype=complex64"), "conditional");
+    // In 2.10, no test holds MPS to leaving out what the CPU does.
+    let old = Folder::empty().status(&data(OLD), "avg_pool3d MPS dtype=float16");
+    assert_eq!(old, "unknown");
     assert_has(&show("torch.linalg.*"), "run) | CUDA (");
     assert_has(
         &show("torch.linalg.*"),
@@ -240,6 +255,12 @@ fn a_failing_sample_is_a_loss_only_if_it_ran_before() {
     assert_eq!(change((&runs, a), (&b_fails, both)), "newly_known");
     assert_eq!(change((&runs, both), (&b_fails, both)), "lost");
     assert_eq!(change((&runs, &[]), (&b_fails, both)), "lost");
+    let both_fail = json!({ "status": "conditional", "probed": true, "failing": ["a", "b"] });
+    let mut a_runs = b_fails.clone();
+    a_runs["running"] = json!(["a"]);
+    assert_eq!(change((&a_runs, both), (&both_fail, both)), "lost");
+    // It was tried only with another dtype.
+    assert_eq!(change((&b_fails, both), (&both_fail, both)), "none");
     assert_eq!(change((&b_fails, both), (&runs, a)), "none");
     assert_eq!(change((&b_fails, both), (&runs, both)), "gained");
 }

@@ -128,6 +128,21 @@ fn a_back_ends_fall_back_is_not_a_plain_yes_and_its_lack_of_a_kernel_is_a_no() {
 }
 
 #[test]
+#[ignore = "needs PyTorch"]
+fn a_fault_of_the_machine_is_not_a_no_and_does_not_outlast_its_dtype() {
+    let folder = Folder::empty();
+    let flags = "--import toy_npu --device npu --only torch.{add,mm}";
+    export_with(&folder, &NEW, "TOY_FAULTS", flags).ok();
+    for (question, expected) in [
+        ("add NPU dtype=float16", "unknown"),
+        ("add NPU dtype=int16", "unknown"),
+        ("mm NPU dtype=int64", "yes"),
+    ] {
+        assert_eq!(folder.status("a.json", question), expected, "{question}");
+    }
+}
+
+#[test]
 #[ignore = "needs PyTorch and torchvision"]
 fn a_librarys_ops_are_listed_without_those_of_pytorch_that_it_draws_in() {
     let folder = Folder::empty();

@@ -18,6 +18,9 @@ pub struct SampleRun {
     pub failed: Option<String>,
     /// `None` if it has no backward pass.
     pub backward_fails: Option<bool>,
+    /// Whether the CPU did some of the work of the backward pass.
+    #[serde(default)]
+    pub backward_fell_back: bool,
     /// Set if the CPU did the work, with the ops that were seen to go there.
     pub fell_back: Option<Vec<Name>>,
 }

@@ -126,7 +126,8 @@ impl<'a> DeclaredDtypes<'a> {
             match claim {
                 Claim::Listed => lacks_backward |= self.lacks_backward(form, dtype),
                 // Such a form is a test's set-up, which needs only some dtypes.
-                Claim::Disproved => {}
+                Claim::Disproved if runs_on_cpu(form, self.seen, dtype).all(SampleRun::has_run) => {
+                }
                 _ if form.name.is_empty() => lacking.push("the usual one".to_owned()),
                 _ => lacking.push(format!("“{}”", form.name)),
             }
@@ -136,8 +137,25 @@ impl<'a> DeclaredDtypes<'a> {
             let note = format!("PyTorch’s tests vouch for some forms of it, but not for {forms}.");
             return (Status::Conditional, Some(note));
         }
-        let note = lacks_backward.then(|| "The backward pass is not declared.".to_owned());
-        (Status::Yes, note)
+        let mut notes = Vec::new();
+        if self
+            .forms
+            .iter()
+            .any(|form| self.fails_though_listed_on_cpu(form, dtype))
+        {
+            notes.push("It is declared for the CPU too, where some calls fail, as they may here.");
+        }
+        if lacks_backward {
+            notes.push("The backward pass is not declared.");
+        }
+        (Status::Yes, (!notes.is_empty()).then(|| notes.join(" ")))
+    }
+
+    /// PyTorch's tests accept a declaration if any one sample runs.
+    fn fails_though_listed_on_cpu(&self, form: &TestedForm, dtype: &str) -> bool {
+        form.devices["cpu"].forward.contains(dtype)
+            && runs_on_cpu(form, self.seen, dtype).any(SampleRun::has_run)
+            && !runs_on_cpu(form, self.seen, dtype).all(SampleRun::has_run)
     }
 
     fn lacks_backward(&self, form: &TestedForm, dtype: &str) -> bool {

@@ -52,6 +52,10 @@ impl TorchBuild {
             .iter()
             .map(|name| name.trim().to_lowercase())
             .collect();
+        if let Some((kind, _)) = asked.iter().find_map(|name| name.split_once(':')) {
+            let problem = Diagnostic::error("`--device` takes a kind of device, without a number");
+            return Err(problem.help(format!("write `--device {kind}`")));
+        }
         let build: Self = worker.call("build", &json!({ "devices": asked }))?;
         match asked.iter().find(|name| build.present(name).is_none()) {
             Some(absent) => Err(build.absent_device(absent)),

@@ -33,15 +33,25 @@ pub fn explain(ran: &[&SampleRun], failed: &[&SampleRun], dtype: &str) -> String
         (None, None) if ran.len() < failed.len() => "Most samples fail".to_owned(),
         (None, None) => "Some samples fail".to_owned(),
     };
-    let error =
-        missing_kernel(failed).unwrap_or_else(|| without_dtype(commonest_error(failed), dtype));
-    format!("{which}: {}.", error.trim_end_matches(['.', ':']))
+    let mut errors = failed.iter().map(|run| &run.failed);
+    let how = if errors.all(|error| *error == failed[0].failed) {
+        ":"
+    } else {
+        ", for example with:"
+    };
+    format!("{which}{how} {}", reason(failed, dtype))
 }
 
-/// "aten::sin.out has no kernel", if that is why most of them fail.
-pub fn missing_kernel(failed: &[&SampleRun]) -> Option<String> {
-    let found = NO_KERNEL.captures(commonest_error(failed))?;
-    Some(format!("{} has no kernel", &found[1]))
+/// Why most of them fail, as a sentence: "aten::sin.out has no kernel."
+pub fn reason(failed: &[&SampleRun], dtype: &str) -> String {
+    let error = commonest_error(failed);
+    match NO_KERNEL.captures(error) {
+        Some(found) => format!("{} has no kernel.", &found[1]),
+        None => format!(
+            "{}.",
+            without_dtype(error, dtype).trim_end_matches(['.', ':'])
+        ),
+    }
 }
 
 /// The sentence on the backward pass of samples that ran, if any fails.

@@ -24,7 +24,7 @@ pub fn fill_in(
         let mut dtypes_by_kernel: IndexMap<Kernel, Vec<Name>> = IndexMap::new();
         for dtype in opinfo::dtypes() {
             let kernel = match (seen.cells.get(&device.id), &declarations) {
-                (Some(cells), _) => runs::kernel(&cells[&dtype], &dtype),
+                (Some(cells), _) => runs::kernel(&cells[&dtype], device, &dtype),
                 (None, Some(declarations)) => declarations.kernel(&dtype),
                 (None, None) => Kernel {
                     status: Status::Unknown,

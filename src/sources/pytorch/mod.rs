@@ -9,6 +9,7 @@ mod opinfo;
 mod overloads;
 mod probe;
 mod runs;
+mod users;
 
 use std::collections::BTreeMap;
 
@@ -44,7 +45,9 @@ const SCRIPT: Script = Script {
                  and that any `--import` module was built for this PyTorch",
 };
 
-const VARIABLES: [(&str, &str); 2] = [
+const VARIABLES: [(&str, &str); 3] = [
+    // The table is about what runs without it.
+    ("PYTORCH_ENABLE_MPS_FALLBACK", "0"),
     // Only `--import` adds a back end, so that it is known what the import brought.
     ("TORCH_DEVICE_BACKEND_AUTOLOAD", "0"),
     // Some samples come out of sets.
@@ -105,7 +108,7 @@ pub fn export(options: &Options, extensions: &Extensions) -> Result<Exported> {
         };
         seen = prober.probe(worker, &ops)?;
     }
-    dispatcher.link_to_users(&mut artifact, &ops, &seen.functions);
+    users::link(&mut artifact, &dispatcher, &ops, &seen.functions);
     for ((op, function), seen) in ops.iter_mut().zip(&public).zip(&seen.functions) {
         functions::fill_in(op, function, seen, &devices, &dispatcher);
     }

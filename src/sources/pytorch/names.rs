@@ -27,7 +27,6 @@ pub fn named_ops(functions: &[PublicFunction], version: &str) -> Vec<Op> {
     let mut taken: BTreeSet<Name> = ops.iter().map(|op| op.name.clone()).collect();
     let mut full_names = Vec::new();
     for (index, function) in functions.iter().enumerate() {
-        // OpInfo lists `maximum` both as a function and as an alias of `max`.
         let aliases = function.aliases.iter();
         let free = aliases.filter(|&alias| taken.insert(alias.clone()));
         ops[index].aliases = free.cloned().collect();

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::devices::TorchDevice;
-use super::probe::SeenFunction;
-use crate::artifact::{Artifact, Kernel, Name, Op, Status};
+use crate::artifact::{Kernel, Name, Op, Status};
 use crate::text::{distinct, listed};
 
 const OWN_NAMESPACE: &str = "aten";
@@ -48,6 +47,12 @@ impl Overload {
     fn has(&self, key: &str) -> bool {
         self.registered.contains(key) || self.declared.contains(key)
     }
+
+    /// Such a kernel may do all the work, on any device, or only pass it on.
+    fn has_only_autograd(&self) -> bool {
+        let mut keys = self.registered.iter();
+        self.declared.is_empty() && keys.all(|key| key.starts_with("Autograd"))
+    }
 }
 
 impl Dispatcher {
@@ -76,7 +81,8 @@ impl Dispatcher {
             }
             let mut kernels = Vec::new();
             for (device, &is_covered) in devices.iter().zip(&is_covered) {
-                let is_known = device.is_built || (is_own && is_covered);
+                let is_listed = device.is_built || (is_own && is_covered);
+                let is_known = is_listed && !overload.has_only_autograd();
                 let kernel = self.kernel(overload, device);
                 kernels.extend(kernel.or_else(|| without_kernel(device, is_known)));
             }
@@ -159,45 +165,10 @@ impl Dispatcher {
         missing.filter(|_| self.covers(device))
     }
 
-    /// Tells each of the artifact's ops which of the `functions` were seen to reach it.
-    pub fn link_to_users(&self, artifact: &mut Artifact, functions: &[Op], seen: &[SeenFunction]) {
-        let mut users: BTreeMap<&Name, Vec<User>> = BTreeMap::new();
-        for (function, seen) in functions.iter().zip(seen) {
-            for (id, &depth) in &seen.trace.depths {
-                let user = User {
-                    is_named_otherwise: !is_named_like(id, function),
-                    depth,
-                    name: &function.name,
-                };
-                // A missing kernel is reported under the name of the delegate.
-                let delegate = self.overloads.get(id).and_then(|it| it.delegate.as_ref());
-                for id in [id].into_iter().chain(delegate) {
-                    users.entry(id).or_default().push(user);
-                }
-            }
-        }
-        for index in 0..artifact.ops.len() {
-            let id = artifact.id_of(&artifact.ops[index]);
-            let mut users = users.remove(&id).unwrap_or_default();
-            users.sort();
-            artifact.ops[index].used_by = distinct(users.iter().map(|user| user.name.clone()));
-        }
+    /// The `out=` op that does the work of `id`.
+    pub fn delegate(&self, id: &str) -> Option<&Name> {
+        self.overloads.get(id)?.delegate.as_ref()
     }
-}
-
-/// A function that reaches an op. The most direct sort first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct User<'a> {
-    is_named_otherwise: bool,
-    depth: usize,
-    name: &'a Name,
-}
-
-/// `aten::add.Tensor` is named like `torch.add`, and `aten::linalg_eig` like `torch.linalg.eig`.
-fn is_named_like(id: &str, function: &Op) -> bool {
-    let name = id.split([':', '.']).nth(2).unwrap_or_default();
-    let mut aliases = function.aliases.iter();
-    aliases.any(|alias| alias.replace('.', "_") == name)
 }
 
 /// "Only for sparse or nested tensors."

@@ -107,7 +107,7 @@ impl TorchProber<'_> {
         Ok(Seen { functions, remarks })
     }
 
-    /// A function that cannot be traced only goes without links.
+    /// A function that cannot be traced goes without links, and its declarations unchecked.
     fn trace(&self, worker: Worker, functions: &[Op]) -> Result<Vec<ReachedOps>> {
         let mut runner = Runner::new(self.python, Some(worker));
         let mut traces = Vec::new();

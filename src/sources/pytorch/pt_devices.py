@@ -25,7 +25,15 @@ def present_devices(asked: list[str]) -> list[str]:
 
 def _says_it_is_available(device: str) -> bool:
     is_available = getattr(getattr(torch, device, None), "is_available", None)
-    return is_available is not None and is_available() and works(device)
+    return is_available is not None and is_available() and works(device) and _computes(device)
+
+
+def _computes(device: str) -> bool:
+    """A GPU that this build has no code for still copies. Another back end may just lack `add`."""
+    try:
+        return device not in built_devices() or bool((torch.ones(1).to(device) + 1).item() == 2)
+    except RuntimeError:
+        return False
 
 
 def works(device: str) -> bool:
@@ -56,5 +64,8 @@ def dispatch_key(device: str) -> str:
 
 def has_fallback(device: str) -> bool:
     """Whether something is registered for all the ops that have no kernel on the device."""
+    if device == "mps":
+        # It has one, but that only raises unless PYTORCH_ENABLE_MPS_FALLBACK is set.
+        return False
     key = torch._C._dispatch_key_parse(dispatch_key(device))
     return bool(torch._C._dispatch_has_backend_fallback(key))

@@ -109,7 +109,8 @@ def _aliases(name: str, entries: list[OpInfo]) -> list[str]:
     module, _, last = name.rpartition(".")
     if module == "torch.nn.functional" and _wraps(_find(name), last):
         names.append(f"torch.{last}")
-    names = [each for each in names if _find(each) is not None]
+    # OpInfo lists `maximum` both as a function and as an alias of `max`.
+    names = [each for each in names if _find(each) and (each == name or each not in functions())]
     methods = [each.replace("torch.", "torch.Tensor.") for each in names if each.count(".") == 1]
     names += [each for each in methods if _find(each) is not None]
     return list(dict.fromkeys(names))[1:]
@@ -141,13 +142,23 @@ def _describe_form(entry: OpInfo, devices: list[str]) -> Json:
 def _describe_declaration(entry: OpInfo, device: str) -> Json:
     declared = entry.supported_dtypes(device)
     rules = [rule for rule in entry.decorators if _disables_a_test(rule)]
+    is_excused = any(_applies(rule, "TestCommon.test_dtypes", device) for rule in rules)
     return {
         "forward": _names(declared),
         "backward": _names(entry.supported_backward_dtypes(device)),
         "doubted": _names({dtype for dtype in declared if _is_doubted(rules, device, dtype)}),
         # This is the test that the other dtypes fail.
-        "is_tested": not any(_applies(rule, "TestCommon.test_dtypes", device) for rule in rules),
+        "is_tested": _has_test_of_dtypes(device) and not is_excused,
     }
+
+
+@functools.cache
+def _has_test_of_dtypes(device: str) -> bool:
+    """Whether that test runs on the device at all. Where it does, some function is excused."""
+    entries = [entry for entries in functions().values() for entry in entries]
+    rules = [rule for entry in entries for rule in entry.decorators if _disables_a_test(rule)]
+    excused = {rule.device_type for rule in rules if rule.test_name == "test_dtypes"}
+    return device in {"cpu", "cuda"} | excused
 
 
 def _names(dtypes: set[torch.dtype]) -> list[str]:

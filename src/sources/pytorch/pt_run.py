@@ -40,11 +40,18 @@ def run(call: Json, device: str, combinations: list[dict[str, str]]) -> list[Jso
         outcomes = []
         for form in _forms(call["function"]):
             outcomes += _run_form(form, dtype, device.lower())
-        if outcomes:
-            results.append({"sampled": _describe(outcomes, device.lower())})
-        else:
-            results.append({"unbuilt": "the CPU runs none of its samples"})
+        results.append(_result(outcomes, device.lower()))
+        # It may have broken outside a call, as while a sample was made.
+        require_health(device.lower())
     return results
+
+
+def _result(outcomes: list[Outcome], device: str) -> Json:
+    if not outcomes:
+        return {"unbuilt": "the CPU runs none of its samples"}
+    if any(isinstance(each.error, torch.OutOfMemoryError | MemoryError) for each in outcomes):
+        return {"unbuilt": "the device ran out of memory"}
+    return {"sampled": _describe(outcomes, device)}
 
 
 def trace(function: str) -> Json:
@@ -73,6 +80,10 @@ class Form:
         samples: list[Sample] = []
         with contextlib.suppress(Exception):
             samples = generate(entry, self.usual, "cpu")
+            # Some are only made where no gradient is wanted.
+            known = {each.fingerprint() for each in samples}
+            without_grad = generate(entry, self.usual, "cpu", grad=False)
+            samples += [each for each in without_grad if each.fingerprint() not in known]
         ordinary = [each for each in samples if each.is_ordinary()]
         self.valid = [each for each in ordinary if _computes(each)]
         # As `item` does, which takes one element.
@@ -83,6 +94,7 @@ class Form:
         simpler = [each for first in self.valid[:1] for each in first.simplified()]
         self.simpler = [each for each in simpler if each.has_dtype() and _computes(each)]
         self.valid = self.simpler + self.valid
+        self.valid_by_fingerprint = {each.fingerprint(): each for each in self.valid}
 
     def own_samples(self, dtype: torch.dtype, device: str) -> list[Sample]:
         """The samples that PyTorch makes for this dtype, if it can."""
@@ -95,10 +107,24 @@ class Form:
                 return samples if home == device else [each.moved(device) for each in samples]
         return []
 
+    def withheld(self, own: list[Outcome], dtype: torch.dtype) -> list[Sample]:
+        """Valid samples with an option that the generator leaves out for a dtype that lacks it."""
+        if not (is_differentiable(dtype) and self.usual.is_floating_point):
+            return []
+        tried = {option for each in own for option in each.sample.options()}
+        withheld = []
+        for sample in self.valid:
+            if not sample.options() <= tried:
+                withheld.append(sample)
+                tried |= sample.options()
+        return withheld
+
     def fails_by_dtype(self, sample: Sample, device: str) -> bool:
         """Whether a failure is the dtype's, and not that of a call that is invalid or mixes two."""
         with contextlib.suppress(Exception):
-            usual = sample.moved("cpu").cast(self.usual)
+            # Where the dtype is also that of an index, a cast would change both.
+            twin = self.valid_by_fingerprint.get(sample.fingerprint())
+            usual = twin or sample.moved("cpu").cast(self.usual)
             if _attempt(usual, "cpu").error is None:
                 return _attempt_cast(usual, sample.dtype, device).error is not None
         return False
@@ -110,18 +136,23 @@ def _forms(function: str) -> list[Form]:
 
 
 def _run_form(form: Form, dtype: torch.dtype, device: str) -> list[Outcome]:
-    """The outcomes that count."""
+    """The outcomes that say something of the dtype."""
     if not form.valid:
         return []
-    outcomes = [_attempt(each, device) for each in form.own_samples(dtype, device)]
-    outcomes = [each for each in outcomes if not each.is_idle or form.has_only_trivia]
-    if any(each.error is None for each in outcomes):
-        return [
-            each for each in outcomes if not each.error or form.fails_by_dtype(each.sample, device)
-        ]
-    # PyTorch's generators are only written for the dtypes that it declares.
+    own = [_attempt(each, device) for each in form.own_samples(dtype, device)]
+    own = [each for each in own if not each.is_idle or form.has_only_trivia]
+    if all(each.error for each in own):
+        return _second_opinions(form, dtype, device, has_failed=bool(own))
+    telling = [each for each in own if not each.error or form.fails_by_dtype(each.sample, device)]
+    return telling + [_attempt_cast(each, dtype, device) for each in form.withheld(own, dtype)]
+
+
+def _second_opinions(
+    form: Form, dtype: torch.dtype, device: str, has_failed: bool
+) -> list[Outcome]:
+    """Casts valid samples: PyTorch's generators are only written for the dtypes that it declares."""
     few = [_attempt_cast(each, dtype, device) for each in form.valid[:SECOND_OPINIONS]]
-    if outcomes and all(each.error for each in few):
+    if has_failed and all(each.error for each in few):
         return few + _with_small_numbers(few, device)
     return few + [_attempt_cast(each, dtype, device) for each in form.valid[SECOND_OPINIONS:]]
 
@@ -192,7 +223,11 @@ def _describe(outcomes: list[Outcome], device: str) -> list[Json]:
         if outcome.error is not None:
             run |= failure(outcome.error)
             continue
+        backward = Tracer(device) if may_fall_back else None
         run["backward_fails"] = _backward_fails(sample, device)
+        if backward and run["backward_fails"] is False:
+            _backward_fails(sample, device, backward)
+            run["backward_fell_back"] = bool(backward.ops_without_kernel())
         ops = trace_forward(sample, device).ops_without_kernel() if may_fall_back else []
         if ops or outcome.warns_of_fallback:
             run["fell_back"] = ops

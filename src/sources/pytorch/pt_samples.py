@@ -95,6 +95,11 @@ class Sample:
         outline = repr((self.entry.variant_test_name, _map(_outline, (self.args, kwargs))))
         return f"{zlib.crc32(outline.encode()) % 16**5:05x}"
 
+    def options(self) -> set[tuple[str, str]]:
+        """Its arguments that are simple values, and no tensors."""
+        settings = self.settings().items()
+        return {(name, text) for name, text in settings if not text.endswith("tensor")}
+
     def settings(self) -> dict[str, str]:
         """Its simple arguments by name, as they would be written."""
         named = dict(zip(_parameter_names(self.entry.op), self.args, strict=False)) | self.kwargs
@@ -109,13 +114,15 @@ def is_differentiable(dtype: torch.dtype) -> bool:
     return bool(dtype.is_floating_point or dtype.is_complex)
 
 
-def generate(entry: OpInfo, dtype: torch.dtype, device: str) -> list[Sample]:
+def generate(entry: OpInfo, dtype: torch.dtype, device: str, grad: bool = True) -> list[Sample]:
     """The entry's samples that have `dtype`. It raises if they cannot all be made."""
     torch.default_generator.manual_seed(0)
+    if device != "cpu":
+        getattr(getattr(torch, device, None), "manual_seed", lambda _: None)(0)
     random.seed(0)
     numpy.random.seed(0)
     # `sample_inputs` does the same, but searches the stack and seeds every device for each sample.
-    inputs = entry.sample_inputs_func(entry, device, dtype, is_differentiable(dtype))
+    inputs = entry.sample_inputs_func(entry, device, dtype, grad and is_differentiable(dtype))
     samples = [Sample(entry, dtype, (each.input, *each.args), each.kwargs) for each in inputs]
     samples = [sample for sample in samples if sample.has_dtype()]
     if entry.supports_autograd and dtype.is_floating_point and dtype.itemsize == 1:

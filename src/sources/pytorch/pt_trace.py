@@ -20,12 +20,16 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.open_composites: list[str] = []
         # For each op, within how many composites it was at the least.
         self.depths: dict[str, int] = {}
+        # The ops that got a sparse tensor, whose kernels have keys of their own.
+        self.on_other_layouts: set[str] = set()
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         name = func.name()
         if not self._is_on_device(args, kwargs) or not torch._C._dispatch_has_kernel(name):
             return func(*args, **kwargs)
+        if any(tensor.layout != torch.strided for tensor in tensors_in(args)):
+            self.on_other_layouts.add(name)
         depth = len(self.open_composites)
         self.depths[name] = min(depth, self.depths.get(name, depth))
         composite = _composite_key(name, self.device)
@@ -45,11 +49,12 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def ops_without_kernel(self) -> list[str]:
         """If the call ran, the back end's fall-back served these."""
-        key = dispatch_key(self.device)
         return [
             name
             for name in self.depths
-            if not has_kernel(name, key) and _composite_key(name, self.device) is None
+            if name not in self.on_other_layouts
+            and not has_kernel(name, dispatch_key(self.device))
+            and _composite_key(name, self.device) is None
         ]
 
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::devices::TorchDevice;
 use super::failures;
 use super::probe::SeenCell;
 use crate::artifact::{Kernel, Name, Status};
@@ -12,9 +13,9 @@ use crate::text::listed;
 const OPS_NAMED: usize = 3;
 
 /// The kernel for the cell, without a device or types.
-pub fn kernel(cell: &SeenCell, dtype: &str) -> Kernel {
+pub fn kernel(cell: &SeenCell, device: &TorchDevice, dtype: &str) -> Kernel {
     let reason = match cell {
-        SeenCell::Runs(runs) => return of_runs(runs, dtype),
+        SeenCell::Runs(runs) => return of_runs(runs, device, dtype),
         // The other samples may well run.
         SeenCell::Crashed => "One of PyTorch’s samples crashes the process.",
         SeenCell::NotRun => "None of PyTorch’s samples could be tried.",
@@ -26,7 +27,7 @@ pub fn kernel(cell: &SeenCell, dtype: &str) -> Kernel {
     }
 }
 
-fn of_runs(runs: &[SampleRun], dtype: &str) -> Kernel {
+fn of_runs(runs: &[SampleRun], device: &TorchDevice, dtype: &str) -> Kernel {
     let (ran, failed): (Vec<&SampleRun>, Vec<&SampleRun>) =
         runs.iter().partition(|run| run.has_run());
     let fallback = fallback(&ran);
@@ -37,13 +38,20 @@ fn of_runs(runs: &[SampleRun], dtype: &str) -> Kernel {
     let mut notes = Vec::new();
     if ran.is_empty() {
         kernel.status = Status::No;
-        notes.extend(failures::missing_kernel(&failed).map(|reason| reason + "."));
+        // On the CPU the reason is the dtype. Elsewhere it may be anything, and its vendor must know.
+        if device.name != "cpu" {
+            notes.push(failures::reason(&failed, dtype));
+        }
     } else if !failed.is_empty() {
         kernel.status = Status::Conditional;
         kernel.failing = ids(failed.iter().copied());
+        kernel.running = ids(ran.iter().copied());
         notes.push(failures::explain(&ran, &failed, dtype));
     } else if fallback.is_some() {
         kernel.status = Status::Host;
+    }
+    if fallback.is_none() && ran.iter().any(|run| run.backward_fell_back) {
+        notes.push("The backward pass falls back to the CPU.".to_owned());
     }
     notes.extend(fallback);
     notes.extend(failures::backward(&ran));
