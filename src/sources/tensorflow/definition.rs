@@ -8,6 +8,7 @@ use crate::text::distinct;
 pub fn from_def(def: &OpDef) -> Op {
     let mut op = Op {
         name: def.name.clone(),
+        description: def.summary.clone(),
         internal: !def.public || def.name.starts_with('_'),
         inputs: arguments(&def.inputs),
         outputs: arguments(&def.outputs),

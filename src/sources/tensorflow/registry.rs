@@ -15,6 +15,9 @@ pub struct OpDef {
     /// Whether a loaded library defines it.
     #[serde(default)]
     pub custom: bool,
+    /// The start of its `.Doc()`. A wheel is not asked for it.
+    #[serde(skip)]
+    pub summary: Option<String>,
     pub stateful: bool,
     /// The GraphDef version from which graphs may no longer use it.
     pub removed_in: Option<u32>,
@@ -114,4 +117,15 @@ pub fn is_compiled(device: &str) -> bool {
 pub fn documentation(name: &str) -> String {
     let path = name.replace('.', "/");
     format!("https://www.tensorflow.org/api_docs/python/{path}")
+}
+
+impl OpDef {
+    /// Whether it differs in more than its documentation.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let with_same_summary = Self {
+            summary: other.summary.clone(),
+            ..self.clone()
+        };
+        with_same_summary != *other
+    }
 }

@@ -19,7 +19,10 @@ pub fn choose_definitions(haul: &mut Haul) {
     let mut by_name: BTreeMap<Name, Vec<LocatedDef>> = BTreeMap::new();
     for located in haul.definitions.drain(..) {
         let candidates = by_name.entry(located.def.name.clone()).or_default();
-        if candidates.iter().all(|other| other.def != located.def) {
+        if candidates
+            .iter()
+            .all(|other| other.def.differs_from(&located.def))
+        {
             candidates.push(located);
         }
     }

@@ -53,7 +53,23 @@ fn apply<'a>(def: &mut OpDef, call: &MethodCall<'_, 'a>, names: Names<'a>) -> Op
         "Output" => def.outputs.push(specs::argument(&names.string(first)?)?),
         "Attr" => def.attrs.push(specs::attr(&names.string(first)?)?),
         "Deprecated" => def.removed_in = Some(names.integer(first)?.try_into().ok()?),
+        // The kernels do not depend on it, so one that cannot be read stops nothing.
+        "Doc" => def.summary = names.string(first).and_then(|doc| summary(&doc)),
         _ => {}
     }
     Some(())
+}
+
+/// The first line, with those that its sentence runs on into.
+fn summary(doc: &str) -> Option<String> {
+    let mut lines = doc.trim().lines().map(str::trim);
+    let mut summary = lines.next()?.to_owned();
+    for line in lines {
+        let is_about_argument = line.split(' ').next().is_some_and(|it| it.ends_with(':'));
+        if summary.ends_with('.') || line.is_empty() || is_about_argument {
+            break;
+        }
+        summary.extend([" ", line]);
+    }
+    Some(summary)
 }
