@@ -3,6 +3,7 @@
 mod dtypes;
 mod filter;
 mod framework;
+mod glob;
 mod names;
 mod release;
 mod requirement;
@@ -15,7 +16,8 @@ mod version;
 pub use dtypes::{DtypeSet, Dtypes};
 pub use filter::Filter;
 pub use framework::Catalog;
+pub use glob::{GLOB_SIGNS, NameGlob};
 pub use names::{NameKey, find_named};
-pub use release::{ArtifactFile, Release};
+pub use release::{ArtifactFile, OpDetails, Release};
 pub use scope::{Column, Scope};
 pub use unify::unify;

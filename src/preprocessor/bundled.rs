@@ -1,8 +1,7 @@
 //! The artifacts that are built in, so that `show` and `query` work with nothing set up.
 
-use super::names::GLOB_SIGNS;
 use crate::artifact::Artifact;
-use crate::catalog::{ArtifactFile, Catalog, Scope, find_named};
+use crate::catalog::{ArtifactFile, Catalog, GLOB_SIGNS, Scope, find_named};
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::text::quoted_list;
 

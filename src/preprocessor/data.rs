@@ -112,7 +112,7 @@ pub fn annotate(project: &Project, support: &mut SupportData) -> Report {
         }
     }
     if let Some(path) = &project.config.notes {
-        match read_notes(project, path, &support.catalog) {
+        match read_notes(project, path, &mut support.catalog) {
             Ok(notes) => support.notes = notes,
             Err(Report(problems)) => report.0.extend(problems),
         }
@@ -132,7 +132,7 @@ fn unknown_device(catalog: &Catalog, typed: &str) -> Option<Diagnostic> {
     first_problem
 }
 
-fn read_notes(project: &Project, path: &str, catalog: &Catalog) -> Result<Notes, Report> {
+fn read_notes(project: &Project, path: &str, catalog: &mut Catalog) -> Result<Notes, Report> {
     let text = files::read(&project.root.join(path));
     let file = SourceFile {
         path: &project.shown(path),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::note::Note;
-use super::resolve::MAX_OPSETS_TRIED;
+use super::resolve::opsets_to_try;
 use crate::artifact::Name;
 use crate::catalog::{Catalog, Column, Release};
 use crate::diagnostic::{Diagnostic, SourceFile};
@@ -50,7 +50,7 @@ fn telling_opsets(release: &Release, id: &str, notes: &[&Note]) -> Vec<Option<u3
     let mut opsets = Vec::new();
     for range in release.entries(id).filter_map(|op| op.opsets) {
         let mut by_notes: IndexMap<Vec<bool>, u32> = IndexMap::new();
-        for opset in (range.from..=range.to).rev().take(MAX_OPSETS_TRIED) {
+        for opset in opsets_to_try(range) {
             let holding = notes.iter().map(|note| note.holds_at(opset)).collect();
             by_notes.entry(holding).or_insert(opset);
         }

@@ -6,8 +6,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::Axis;
 use crate::matrix::sheet::Sheet;
 
-/// Fails if the note expects another status, or is about a kernel that does not exist.
-pub fn check_fresh(resolved: &ResolvedNote) -> Result<()> {
+/// Fails if the note expects another status, or is about a kernel that does not exist. One with a
+/// glob need not be about each of its ops, so this returns whether it is about this one.
+pub fn check_fresh(resolved: &ResolvedNote, is_of_glob: bool) -> Result<bool> {
     let ResolvedNote {
         note,
         scope,
@@ -40,6 +41,9 @@ pub fn check_fresh(resolved: &ResolvedNote) -> Result<()> {
                 .for_each(|(set, &found)| *set = *set - found);
         }
     }
+    if is_of_glob {
+        return Ok(matches_anything);
+    }
 
     let place = note
         .device
@@ -63,10 +67,11 @@ pub fn check_fresh(resolved: &ResolvedNote) -> Result<()> {
             "the note matches nothing: `{id}` has no kernel{place}"
         )));
     }
-    Ok(())
+    Ok(true)
 }
 
-fn stale(message: String) -> Diagnostic {
+/// The error for a note that no longer fits the artifacts.
+pub fn stale(message: String) -> Diagnostic {
     Diagnostic::error(message)
         .help("update the note, or limit it with `versions`, `builds` or `types`")
 }

@@ -30,7 +30,11 @@ pub struct WrittenNote {
     pub opsets: Option<Spanned<String>>,
     pub status: Option<Spanned<Status>>,
     pub expect: Option<Spanned<Status>>,
-    pub text: Spanned<String>,
+    pub text: Option<Spanned<String>>,
+    pub description: Option<Spanned<String>>,
+    pub url: Option<Spanned<String>>,
+    pub category: Option<Spanned<String>>,
+    pub aliases: Option<Spanned<Strings>>,
 }
 
 /// A note's `types`.
@@ -53,6 +57,18 @@ pub enum Strings {
 }
 
 impl WrittenNote {
+    /// Whether it says something of its op as a whole.
+    pub fn has_details(&self) -> bool {
+        let texts = [&self.description, &self.url, &self.category];
+        self.aliases.is_some() || texts.iter().any(|text| text.is_some())
+    }
+
+    /// Whether it has a key that only a footnote needs.
+    pub fn picks_cells(&self) -> bool {
+        let has_status = self.status.is_some() || self.expect.is_some();
+        has_status || self.device.is_some() || self.types.is_some() || self.opsets.is_some()
+    }
+
     /// The releases and the device that the note names.
     pub fn filter(&self) -> Filter {
         let mut builds = Vec::new();
