@@ -13,7 +13,7 @@ const HELP: &str = "\
 Options, as in a directive:
   devices=CPU,GPU  dtypes=float32,int32  view=table|overview|pages|changes  framework=NAME
   builds=CUDA,ROCm  version=2.18.1  from=2.16.2  opset=13  internal=true  history=false
-  category=NAME
+  category=NAME  group=false
 
 Examples:
   mdbook-kernel-support show Add
@@ -42,6 +42,8 @@ enum ShowFormat {
     Markdown,
     Html,
     Json,
+    /// A row for each op, device and set of dtypes, which `import table` reads
+    Csv,
 }
 
 impl ShowArgs {
@@ -66,6 +68,7 @@ impl ShowArgs {
             ShowFormat::Markdown => written(&selection, &links, render::Format::Markdown)?,
             ShowFormat::Html => written(&selection, &links, render::Format::Html)?,
             ShowFormat::Json => json_lines(&selection)?,
+            ShowFormat::Csv => selection.csv()?,
         };
         output::print(&text)?;
         Ok(Outcome::Fine)

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::word::{Flaw, Word};
 
 /// Each option's key, and the function that applies it.
-const OPTIONS: [(&str, Apply); 12] = [
+const OPTIONS: [(&str, Apply); 13] = [
     ("devices", |request, option| {
         option.all(&mut request.filter.devices)
     }),
@@ -32,6 +32,7 @@ const OPTIONS: [(&str, Apply); 12] = [
     ("category", |request, option| {
         option.all(&mut request.categories)
     }),
+    ("group", |request, option| option.flag(&mut request.group)),
     ("internal", |request, option| {
         option.flag(&mut request.internal)
     }),
@@ -57,6 +58,8 @@ pub struct Request {
     pub from: Option<Word>,
     /// If there are any, globs match only the ops in these.
     pub categories: Vec<Word>,
+    /// Whether the ops of a glob are grouped by their categories.
+    pub group: bool,
     /// Whether globs match internal ops.
     pub internal: bool,
     /// Whether cells say "since".
@@ -103,6 +106,7 @@ impl Request {
             view: None,
             from: None,
             categories: Vec::new(),
+            group: true,
             internal: false,
             history: true,
             example: false,

@@ -1,10 +1,10 @@
 //! How much of a column was really run.
 
-use crate::artifact::{Declared, Status};
+use crate::artifact::{Declared, Device, Status};
 use crate::lookup::{Answer, Piece, Region, Verdict};
 
 /// What a column's answers rest on. Cells know nothing of it, so that it splits no row.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Basis {
     /// Whether anything was run.
     pub has_runs: bool,
@@ -12,6 +12,8 @@ pub struct Basis {
     pub has_gaps: bool,
     /// Set if any answer comes from the framework's tests.
     pub declared: Option<Declared>,
+    /// Whether the answers come from a table.
+    pub is_imported: bool,
     /// Whether any answer is usable.
     pub has_support: bool,
     /// The gaps that their cells do not show, as `generic` does.
@@ -20,8 +22,14 @@ pub struct Basis {
 
 impl Basis {
     /// That of the answers of one column.
-    pub fn new<'r, 'a: 'r>(answers: impl Iterator<Item = (&'r Region, &'r Answer<'a>)>) -> Self {
-        let mut basis = Self::default();
+    pub fn new<'r, 'a: 'r>(
+        device: &Device,
+        answers: impl Iterator<Item = (&'r Region, &'r Answer<'a>)>,
+    ) -> Self {
+        let mut basis = Self {
+            is_imported: device.imported,
+            ..Self::default()
+        };
         for (region, answer) in answers {
             match answer {
                 Answer::Op(verdict) => basis.add_op(verdict, region),
@@ -42,6 +50,7 @@ impl Basis {
         Self {
             has_runs: bases.iter().any(|basis| basis.has_runs),
             declared: bases.iter().filter_map(|basis| basis.declared).max(),
+            is_imported: bases.iter().any(|basis| basis.is_imported),
             has_support: bases.iter().any(|basis| basis.has_support),
             ..Self::default()
         }

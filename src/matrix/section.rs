@@ -90,6 +90,12 @@ impl<'a> Section<'a> {
         &self.cells[row.outcome]
     }
 
+    /// Whether it has the same cells in the same rows and columns.
+    pub(super) fn reads_like(&self, other: &Self) -> bool {
+        (&self.indices, &self.cells, &self.rows, self.rest)
+            == (&other.indices, &other.cells, &other.rows, other.rest)
+    }
+
     /// The params that need a column. Each other one has the same dtypes in every row.
     pub fn shown_axes(&self, axes: &[Axis]) -> Vec<usize> {
         let mut shown: Vec<usize> = (0..axes.len()).collect();
@@ -119,7 +125,10 @@ fn leftovers_are_many(axes: &[Axis], pieces: &[Piece]) -> bool {
 fn plainest_without_kernel(outcomes: &[Vec<Cell>]) -> Option<usize> {
     let candidates =
         (0..outcomes.len()).filter(|&index| outcomes[index].iter().all(never_had_kernel));
-    candidates.min_by_key(|&index| outcomes[index].iter().map(words_needed).sum::<usize>())
+    candidates.min_by_key(|&index| match &outcomes[index] {
+        cells if cells.iter().all(says_nothing) => 0,
+        cells => 1 + cells.iter().map(words_needed).sum::<usize>(),
+    })
 }
 
 /// Of the outcomes that promise nothing and have no footnote, the one with the most combinations.
@@ -142,6 +151,10 @@ fn leftovers_of_long_table(outcomes: &[Vec<Cell>], rows: &[Piece]) -> Option<usi
 fn promises_nothing(cell: &Cell) -> bool {
     let is_plain = cell.since.is_none() && cell.remarks.is_empty();
     is_plain && (cell.status == Status::Generic || !cell.status.is_usable())
+}
+
+fn says_nothing(cell: &Cell) -> bool {
+    cell.status == Status::Unknown && cell.remarks.is_empty()
 }
 
 fn never_had_kernel(cell: &Cell) -> bool {

@@ -4,6 +4,7 @@ use super::annotate::Annotator;
 use super::cell::Cell;
 use super::evidence::Basis;
 use super::notes::note::Notes;
+use crate::artifact::Name;
 use crate::catalog::{Column, DtypeSet, Scope};
 use crate::compare::History;
 use crate::diagnostic::{Diagnostic, Result};
@@ -42,6 +43,14 @@ impl<'a> Sheet<'a> {
         Self::along(axes, columns, notes, subject).map_err(|error| error.about(subject.id))
     }
 
+    /// Whether `id` has no params, or takes one of the dtypes that the scope asks for.
+    pub fn has_cells(scope: &Scope<'a>, id: &'a Name) -> bool {
+        scope.dtypes.is_none_or(|wanted| {
+            let mut axes = Subject::new(scope, id).axes(scope);
+            axes.is_empty() || Axis::narrow(&mut axes, wanted)
+        })
+    }
+
     /// The sheet for exactly these axes.
     pub fn along(
         axes: Vec<Axis<'a>>,
@@ -56,7 +65,7 @@ impl<'a> Sheet<'a> {
             let today = answers
                 .iter()
                 .map(|(region, dated)| (region, &dated.answer));
-            bases.push(Basis::new(today));
+            bases.push(Basis::new(column.device, today));
             let annotator = Annotator::new(notes, *column, subject);
             cells.push(annotator.cells(answers, &axes, &Combination::default())?);
         }

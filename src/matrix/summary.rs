@@ -4,10 +4,11 @@ use super::cell::{Cell, Remark};
 use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::sheet::Sheet;
-use crate::artifact::{Name, Status};
+use crate::artifact::{Name, Opsets, Status};
 use crate::catalog::{Column, DtypeSet, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::{Axis, Partition, Subject};
+use crate::text::distinct;
 
 /// One row of an overview.
 pub struct Summary<'a> {
@@ -16,8 +17,19 @@ pub struct Summary<'a> {
     pub param: Option<&'a str>,
     /// One for each column.
     pub coverage: Vec<Coverage>,
+    /// One for each column.
+    pub qualifiers: Vec<Qualifiers<'a>>,
     /// What each column rests on.
     pub bases: Vec<Basis>,
+}
+
+/// What a cell of an overview says besides how much is supported.
+#[derive(Default)]
+pub struct Qualifiers<'a> {
+    /// The notes that people wrote.
+    pub remarks: Vec<Remark<'a>>,
+    /// For an op without params, the rising ranges in which it has the cell's status.
+    pub opsets: Vec<Opsets>,
 }
 
 /// One cell of an overview.
@@ -52,6 +64,40 @@ impl<'a> Summary<'a> {
         notes: &'a Notes,
         id: &'a Name,
     ) -> Result<Self> {
+        let mut summary = Self::at_one_opset(scope, columns, notes, id)?;
+        if summary.param.is_none() && scope.opset.is_none() {
+            for opsets in scope.stretches(id) {
+                let then = Self::at_one_opset(&scope.at(opsets), columns, notes, id)?;
+                if then.param.is_none() {
+                    summary.take_in(then, opsets);
+                }
+            }
+        }
+        Ok(summary)
+    }
+
+    /// Keeps each column's best status, with the opsets that have it.
+    fn take_in(&mut self, other: Self, opsets: Opsets) {
+        let theirs = other.coverage.into_iter().zip(other.qualifiers);
+        for (index, (coverage, qualifiers)) in theirs.enumerate() {
+            let own = &mut self.qualifiers[index];
+            own.remarks = distinct(own.remarks.drain(..).chain(qualifiers.remarks));
+            let (status, best) = (coverage.best(), self.coverage[index].best());
+            if status.is_usable() && status < best {
+                self.coverage[index] = coverage;
+                own.opsets.clear();
+            }
+            own.opsets
+                .extend((status.is_usable() && status <= best).then_some(opsets));
+        }
+    }
+
+    fn at_one_opset(
+        scope: &Scope<'a>,
+        columns: &[Column<'a>],
+        notes: &'a Notes,
+        id: &'a Name,
+    ) -> Result<Self> {
         let subject = Subject::new(scope, id);
         let sheet = Sheet::new(scope, columns, notes, subject)?;
         // A filter on dtypes must not change which param is the main one.
@@ -67,8 +113,30 @@ impl<'a> Summary<'a> {
                 .iter()
                 .map(|cells| Coverage::new(cells, main))
                 .collect(),
+            qualifiers: columns
+                .iter()
+                .zip(&sheet.columns)
+                .map(Qualifiers::new)
+                .collect(),
             bases: sheet.bases,
         })
+    }
+}
+
+impl<'a> Qualifiers<'a> {
+    fn new((column, cells): (&Column, &Partition<Cell<'a>>)) -> Self {
+        // An export that runs kernels writes far more notes than an overview has room for.
+        let is_by_people = column.device.imported || column.release.source().probed.is_empty();
+        let remarks = cells.outcomes.iter().flat_map(|cell| &cell.remarks);
+        let written = remarks.filter(|remark| match remark {
+            Remark::Note(_) => true,
+            Remark::Kernel(_) => is_by_people,
+            _ => false,
+        });
+        Self {
+            remarks: distinct(written.cloned()),
+            opsets: Vec::new(),
+        }
     }
 }
 

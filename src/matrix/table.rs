@@ -4,7 +4,7 @@ use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::section::Section;
 use super::sheet::Sheet;
-use crate::artifact::Name;
+use crate::artifact::{Name, Opsets};
 use crate::catalog::{Column, Scope};
 use crate::compare::{Departure, departures};
 use crate::diagnostic::Result;
@@ -16,6 +16,8 @@ const LONG: usize = 8;
 /// All that a directive shows of one op or function.
 pub struct Table<'a> {
     pub subject: Subject<'a>,
+    /// The rising ranges that it holds for, if it is one of several tables of its op.
+    pub opsets: Vec<Opsets>,
     pub axes: Vec<Axis<'a>>,
     /// One for each of the scope's columns.
     pub bases: Vec<Basis>,
@@ -42,12 +44,42 @@ impl<'a> Table<'a> {
         };
         Ok(Self {
             subject,
+            opsets: Vec::new(),
             axes: sheet.axes,
             bases: sheet.bases,
             departures: departures(scope, id).map_err(|error| error.about(id))?,
             joint,
             by_device,
         })
+    }
+
+    /// The tables that together cover every opset of `id`, oldest first. Equal neighbours are one.
+    pub fn at_every_opset(scope: &Scope<'a>, notes: &'a Notes, id: &'a Name) -> Result<Vec<Self>> {
+        let mut stretches = scope.stretches(id);
+        // A range that takes none of the dtypes asked for has no table.
+        stretches.retain(|&opsets| Sheet::has_cells(&scope.at(opsets), id));
+        if stretches.len() < 2 {
+            return Ok(vec![Self::new(scope, notes, id)?]);
+        }
+        let mut tables: Vec<Self> = Vec::new();
+        for opsets in stretches {
+            let mut table = Self::new(&scope.at(opsets), notes, id)?;
+            match tables.last_mut() {
+                Some(last) if last.reads_like(&table) => last.opsets.push(opsets),
+                _ => {
+                    table.opsets.push(opsets);
+                    tables.push(table);
+                }
+            }
+        }
+        Ok(tables)
+    }
+
+    fn reads_like(&self, other: &Self) -> bool {
+        let mut sections = self.sections().iter().zip(other.sections());
+        (&self.axes, &self.bases) == (&other.axes, &other.bases)
+            && self.sections().len() == other.sections().len()
+            && sections.all(|(own, twin)| own.reads_like(twin))
     }
 
     /// Whether it rests on a registry alone, with nothing run and nothing declared.

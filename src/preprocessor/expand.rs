@@ -82,16 +82,26 @@ fn apply(items: &mut [BookItem], outputs: &mut impl Iterator<Item = Output>) {
             chapter.content = content;
         }
         apply(&mut chapter.sub_items, outputs);
-        adopt(chapter, output.generated);
+        adopt(
+            chapter,
+            output
+                .generated
+                .into_iter()
+                .map(BookItem::Chapter)
+                .collect(),
+        );
     }
 }
 
 /// Adds generated pages after the sub-chapters that the author wrote.
-fn adopt(parent: &mut Chapter, pages: Vec<Chapter>) {
+fn adopt(parent: &mut Chapter, pages: Vec<BookItem>) {
     let written = parent.sub_items.iter();
     let written = written.filter(|item| matches!(item, BookItem::Chapter(_)));
     let positions = written.count() as u32 + 1..;
-    for (mut page, position) in pages.into_iter().zip(positions) {
+    for (page, position) in pages.into_iter().zip(positions) {
+        let BookItem::Chapter(mut page) = page else {
+            continue;
+        };
         if let Some(number) = &parent.number {
             page.number = Some(SectionNumber::new([&number[..], &[position]].concat()));
         }
@@ -99,6 +109,8 @@ fn adopt(parent: &mut Chapter, pages: Vec<Chapter>) {
         page.parent_names.push(parent.name.clone());
         // The edit link then leads to the directive that made the page.
         page.source_path = parent.source_path.clone();
+        let below = std::mem::take(&mut page.sub_items);
+        adopt(&mut page, below);
         parent.sub_items.push(BookItem::Chapter(page));
     }
 }

@@ -1,13 +1,15 @@
 //! Carries out a plan: the new text of each chapter, and the pages generated below it.
 
-use mdbook_preprocessor::book::Chapter;
+use mdbook_preprocessor::book::{BookItem, Chapter};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::chapter::Page;
 use super::pages::DirectiveId;
 use super::paths;
 use super::plan::{NewPage, Plan, Planned};
 use super::project::Project;
+use crate::artifact::Name;
 use crate::diagnostic::Result;
 use crate::directive::{self, Markup, Placement};
 use crate::render::{self, Assets, Document, Format, Links};
@@ -102,15 +104,35 @@ impl<'a> PageWriter<'_, 'a> {
 
     fn generated_pages(&self, planned: &Planned<'a>) -> Result<Vec<Chapter>> {
         let pages = planned.generates.par_iter();
-        pages.map(|page| self.generated(planned, page)).collect()
+        let pages = pages.map(|page| Ok((page.op, self.generated(planned, page)?)));
+        let pages: Vec<(&Name, Chapter)> = pages.collect::<Result<_>>()?;
+        if planned.group_paths.is_empty() {
+            return Ok(pages.into_iter().map(|(_, page)| page).collect());
+        }
+        let mut pages: FxHashMap<&Name, Chapter> = pages.into_iter().collect();
+        let mut chapters = Vec::new();
+        for (group, path) in planned.selection.groups.iter().zip(&planned.group_paths) {
+            let selection = &planned.selection;
+            let overview =
+                self.with_links(planned, path, |it| selection.overview(&group.ids, it))?;
+            let mut chapter = self.chapter(group.title, overview, path);
+            let members = group.ids.iter().filter_map(|id| pages.remove(id));
+            chapter.sub_items = members.map(BookItem::Chapter).collect();
+            chapters.push(chapter);
+        }
+        Ok(chapters)
     }
 
     fn generated(&self, planned: &Planned<'a>, page: &NewPage<'a>) -> Result<Chapter> {
         let NewPage { op, path } = page;
         let document = self.with_links(planned, path, |links| planned.selection.page(op, links))?;
+        Ok(self.chapter(op, document, path))
+    }
+
+    fn chapter(&self, title: &str, document: Document, path: &str) -> Chapter {
         let body = self.text(&[document], &mut Assets::default());
-        let content = format!("# {}\n\n{body}\n", render::inert(op));
-        Ok(Chapter::new(&loggable(op), content, path, Vec::new()))
+        let content = format!("# {}\n\n{body}\n", render::inert(title));
+        Chapter::new(&loggable(title), content, path, Vec::new())
     }
 
     /// Calls `make` with the links that work from the page at `path`.

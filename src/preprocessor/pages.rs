@@ -74,11 +74,7 @@ impl<'a> Homes<'a> {
             return None;
         };
         let (_, name) = op;
-        let folder = folder_below(parent, site);
-        let stem = free_stem(name, |stem| {
-            site.take(Path::new(&format!("{folder}{stem}.html")))
-        });
-        let path = format!("{folder}{stem}.md");
+        let path = new_path(name, parent, site);
         place.insert(Home {
             path: path.clone(),
             anchor: None,
@@ -104,6 +100,15 @@ impl<'a> Homes<'a> {
         }
         Some(href)
     }
+}
+
+/// A free path for a page called `name` below the chapter at `parent`.
+pub fn new_path(name: &str, parent: &str, site: &mut SiteMap) -> String {
+    let folder = folder_below(parent, site);
+    let stem = free_stem(name, |stem| {
+        site.take(Path::new(&format!("{folder}{stem}.html")))
+    });
+    format!("{folder}{stem}.md")
 }
 
 /// `ops/` for both `ops.md` and `ops/index.md`, unless a file has that name.

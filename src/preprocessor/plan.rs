@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::chapter::Page;
 use super::config::Config;
-use super::pages::{DirectiveId, Homes, OpKey};
+use super::pages::{DirectiveId, Homes, OpKey, new_path};
 use super::project::Project;
 use super::selection::Selection;
 use super::site::SiteMap;
@@ -29,6 +29,8 @@ pub struct Planned<'a> {
     pub directive: Directive,
     pub selection: Selection<'a>,
     pub generates: Vec<NewPage<'a>>,
+    /// The path of the page for each of the selection's groups, if it has pages.
+    pub group_paths: Vec<String>,
 }
 
 /// A page that `view=pages` adds to the book.
@@ -92,6 +94,12 @@ impl<'a> Plan<'a> {
                         planned.generates.push(NewPage { op, path });
                     }
                 }
+                for group in &planned.selection.groups {
+                    let name = format!("category {}", group.title);
+                    planned
+                        .group_paths
+                        .push(new_path(&name, &page.path, &mut site));
+                }
             }
         }
     }
@@ -134,6 +142,7 @@ fn resolve<'a>(config: &Config, support: &'a SupportData, page: &mut Page) -> Ve
                 directive,
                 selection,
                 generates: Vec::new(),
+                group_paths: Vec::new(),
             }),
             Err(flaws) => page.flaws.extend(flaws),
         }

@@ -7,13 +7,14 @@ use rayon::prelude::*;
 
 use super::names::NameFinder;
 use crate::artifact::Name;
-use crate::catalog::{Catalog, Filter, Release, Scope};
+use crate::catalog::{Catalog, Filter, NameGlob, Release, Scope};
 use crate::compare::Diff;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Request, View};
+use crate::lookup::Subject;
 use crate::matrix::notes::Notes;
-use crate::matrix::{Summary, SupportData, Table, host_memory};
-use crate::render::{self, Document, Links};
+use crate::matrix::{self, Group, Sheet, Summary, SupportData, Table, host_memory};
+use crate::render::{self, CsvRows, Document, Links};
 use crate::text::distinct;
 use crate::word::{Flaw, Word};
 
@@ -26,6 +27,8 @@ pub struct Selection<'a> {
     pub view: View,
     /// The ops and functions, in the order named. Those of one glob are sorted.
     pub ids: Vec<&'a Name>,
+    /// The same ids by category, if they are shown so.
+    pub groups: Vec<Group<'a>>,
     notes: &'a Notes,
     /// For `view=changes`, what is compared in each build.
     upgrades: Vec<Upgrade<'a>>,
@@ -74,9 +77,11 @@ impl<'a> Selection<'a> {
             request,
             categories,
         };
+        let mut names = request.names.iter();
+        let has_glob = names.any(|name| NameGlob::is_one(&name.text, &scope));
         let view = match (request.view, &request.names[..]) {
             (Some(view), _) => view,
-            (None, [only]) if !finder.is_glob(&only.text) => View::Table,
+            (None, [_]) if !has_glob => View::Table,
             (None, _) => View::Overview,
         };
         let found = Word::resolve_all(&request.names, &mut flaws, |typed| finder.find(typed));
@@ -85,11 +90,16 @@ impl<'a> Selection<'a> {
         }
         scope.builds.truncate(build_count);
         let ids: IndexSet<&Name> = found.into_iter().flatten().collect();
-        let ids = ids.into_iter().collect();
+        let ids = Vec::from_iter(ids);
+        let mut groups = Vec::new();
+        if has_glob && request.group && matches!(view, View::Overview | View::Pages) {
+            groups = matrix::groups(&scope, &ids);
+        }
         Ok(Self {
             scope,
             view,
             ids,
+            groups,
             notes,
             upgrades,
         })
@@ -101,11 +111,21 @@ impl<'a> Selection<'a> {
         match self.view {
             View::Table => {
                 for id in &self.ids {
-                    documents.push(render::table(&self.table(id)?, &self.scope, links));
+                    documents.push(render::table(&self.tables(id)?, &self.scope, links));
                 }
             }
+            View::Overview | View::Pages if self.groups.is_empty() => {
+                documents.push(self.overview(&self.ids, links)?);
+            }
             View::Overview | View::Pages => {
-                documents.push(render::overview(&self.summaries()?, &self.scope, links));
+                let ids = self.groups.iter().flat_map(|group| group.ids.clone());
+                let summaries = self.summaries(&Vec::from_iter(ids))?;
+                documents.push(render::overview(
+                    &summaries,
+                    &self.groups,
+                    &self.scope,
+                    links,
+                ));
             }
             View::Changes => {
                 documents.extend(
@@ -123,11 +143,58 @@ impl<'a> Selection<'a> {
         Table::new(&self.scope, self.notes, id)
     }
 
+    /// A registry has a large table for each range of opsets, so a directive shows only its newest.
+    fn tables(&self, id: &'a Name) -> Result<Vec<Table<'a>>> {
+        let mut devices = self.scope.releases().flat_map(|it| &it.artifact.devices);
+        if devices.any(|device| device.imported) {
+            Table::at_every_opset(&self.scope, self.notes, id)
+        } else {
+            Ok(vec![self.table(id)?])
+        }
+    }
+
+    /// The overview of some of the ids, without groups.
+    pub fn overview(&self, ids: &[&'a Name], links: &Links) -> Result<Document<'a>> {
+        Ok(render::overview(
+            &self.summaries(ids)?,
+            &[],
+            &self.scope,
+            links,
+        ))
+    }
+
+    /// Every cell of every id, at every opset, as CSV.
+    pub fn csv(&self) -> Result<String> {
+        if self.view == View::Changes {
+            let problem = Diagnostic::error("changes cannot be written as CSV");
+            return Err(problem.help("leave `view=changes` out, or pass `--format json`"));
+        }
+        let mut scope = self.scope.clone();
+        scope.forget_history();
+        let mut rows = CsvRows::default();
+        for id in &self.ids {
+            let mut stretches = scope.stretches(id);
+            if stretches.is_empty() {
+                rows.add(id, &self.sheet(&scope, id)?, None, &scope);
+            }
+            stretches.retain(|&opsets| Sheet::has_cells(&scope.at(opsets), id));
+            for opsets in stretches {
+                let scope = scope.at(opsets);
+                rows.add(id, &self.sheet(&scope, id)?, Some(opsets), &scope);
+            }
+        }
+        Ok(rows.write())
+    }
+
+    fn sheet(&self, scope: &Scope<'a>, id: &'a Name) -> Result<Sheet<'a>> {
+        Sheet::new(scope, &scope.columns(), self.notes, Subject::new(scope, id))
+    }
+
     /// The generated page of one of the ids.
     pub fn page(&self, id: &'a Name, links: &Links) -> Result<Document<'a>> {
         let host_memory = host_memory(&self.scope, id)?;
         Ok(render::page(
-            &self.table(id)?,
+            &Table::at_every_opset(&self.scope, self.notes, id)?,
             &host_memory,
             &self.scope,
             links,
@@ -141,14 +208,17 @@ impl<'a> Selection<'a> {
                 "within a sentence, heading or table cell, a directive can show only one op";
             return Err(Diagnostic::error(message).help("put it alone on its line"));
         }
-        Ok(render::summary_line(&self.summaries()?[0], &self.scope))
+        Ok(render::summary_line(
+            &self.summaries(&self.ids)?[0],
+            &self.scope,
+        ))
     }
 
-    fn summaries(&self) -> Result<Vec<Summary<'a>>> {
+    fn summaries(&self, ids: &[&'a Name]) -> Result<Vec<Summary<'a>>> {
         let mut scope = self.scope.clone();
         scope.forget_history();
         let columns = scope.columns();
-        let ids = self.ids.par_iter().with_min_len(SUMMARIES_PER_TASK);
+        let ids = ids.par_iter().with_min_len(SUMMARIES_PER_TASK);
         ids.map(|id| Summary::new(&scope, &columns, self.notes, id))
             .collect()
     }

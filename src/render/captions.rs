@@ -1,12 +1,25 @@
 //! The words for columns, and for where a table's data came from.
 
 use super::document::{Line, Span, text};
+use super::words;
 use crate::artifact::Opsets;
 use crate::catalog::{Column, Release, Scope};
 use crate::text::{distinct, listed};
 
 /// Ends the caption of a table in which no column was run. Otherwise each heading says its own.
-pub const NOT_RUN: &str = "; as registered, not run";
+pub fn not_run(scope: &Scope) -> String {
+    let columns = scope.columns();
+    let imported = columns.iter().filter(|column| column.device.imported);
+    let imported: Vec<String> = imported.map(|it| column_name(it, scope)).collect();
+    match imported.len() {
+        0 => "; as registered, not run".to_owned(),
+        count if count == columns.len() => "; imported from a table".to_owned(),
+        _ => {
+            let names = listed(imported, "and");
+            format!("; as registered, not run, with {names} imported from a table")
+        }
+    }
+}
 
 /// A column's heading. It names the build where there are several.
 pub fn heading<'a>(column: &Column<'a>, scope: &Scope) -> Line<'a> {
@@ -29,7 +42,7 @@ pub fn column_name(column: &Column, scope: &Scope) -> String {
 }
 
 /// "TensorFlow 2.22.1, CUDA build", for each version shown.
-pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
+pub fn provenance(scope: &Scope, opsets: &[Opsets]) -> String {
     let mut line = String::new();
     for version in distinct(scope.releases().map(Release::version)) {
         if !line.is_empty() {
@@ -37,8 +50,8 @@ pub fn provenance(scope: &Scope, opsets: Option<Opsets>) -> String {
         }
         add_version(&mut line, scope, version);
     }
-    if let Some(opsets) = opsets {
-        line.push_str(&format!(", {opsets}"));
+    if !opsets.is_empty() {
+        line.extend([", ", &words::opsets(opsets)]);
     }
     if let Some(dtypes) = scope.dtypes {
         let dtypes = listed(scope.framework.dtypes.names(dtypes), "and");

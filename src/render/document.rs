@@ -33,6 +33,7 @@ pub struct Grid<'a> {
     pub head: Vec<Line<'a>>,
     /// How many of the first columns name their row.
     pub row_headers: usize,
+    /// A row that is shorter than the head is the title of the rows below it.
     pub rows: Vec<Vec<GridCell<'a>>>,
 }
 

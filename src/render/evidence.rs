@@ -45,6 +45,7 @@ pub fn label_of_many(bases: &[&Basis]) -> String {
 
 fn unrun_label(basis: &Basis) -> &'static str {
     match basis.declared {
+        None if basis.is_imported => "imported",
         None => "registered only",
         Some(Declared::Own) => "declared",
         Some(Declared::Inherited) if basis.has_support => DECLARED_BY_DEFAULT,

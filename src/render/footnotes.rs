@@ -54,7 +54,7 @@ pub fn sentence<'a>(remark: &Remark<'a>, links: &Links) -> Line<'a> {
             ids,
             fallback,
         } => return ops(*status, ids, *fallback, links),
-        Remark::Kernel(note) => note,
+        Remark::Kernel(plain) => return note::with_links(plain),
         Remark::Absent => "This build does not have it.",
         Remark::NoLongerAllowed => "The op’s definition no longer allows this.",
         Remark::DtypesUnstated => "This build has a kernel, but does not say for which dtypes.",

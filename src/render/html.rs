@@ -65,6 +65,11 @@ fn table(html: &mut String, grid: &Grid) {
         if index > 0 && index % ROWS_PER_BODY == 0 {
             html.push_str("</tbody><tbody>");
         }
+        if row.len() < grid.head.len() {
+            let open = format!("<tr class=ks-group><td colspan={}>", grid.head.len());
+            element(html, &open, &row[0].line, "</td></tr> ");
+            continue;
+        }
         html.push_str("<tr>");
         let (headers, cells) = row.split_at(grid.row_headers);
         for header in headers {

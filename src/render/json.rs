@@ -49,7 +49,7 @@ fn section(table: &Table, section: &Section, scope: &Scope) -> Value {
         .map(|column| &column.release.source().build);
     let mut object = json!({
         "op": table.subject.id,
-        "source": captions::provenance(scope, None),
+        "source": captions::provenance(scope, &[]),
         "devices": ids(section.columns.iter().map(|column| column.device)),
         "builds": builds.collect::<Vec<_>>(),
         "probed": table.bases_of(section).map(how_much_probed).collect::<Vec<_>>(),

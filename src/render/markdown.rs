@@ -53,7 +53,8 @@ fn table(grid: &Grid) -> String {
         "|---".repeat(grid.head.len()) + "|",
     ];
     for row in &grid.rows {
-        lines.push(table_row(row.iter().map(|cell| &cell.line)));
+        let cells = table_row(row.iter().map(|cell| &cell.line));
+        lines.push(cells + &" |".repeat(grid.head.len() - row.len()));
     }
     lines.join("\n")
 }

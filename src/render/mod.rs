@@ -3,6 +3,7 @@
 mod assets;
 mod captions;
 mod changes;
+mod csv;
 mod document;
 mod evidence;
 mod footnotes;
@@ -21,6 +22,7 @@ mod text;
 mod users;
 mod words;
 
+pub use self::csv::CsvRows;
 pub use assets::Assets;
 pub use changes::{changes, changes_for_comment};
 pub use document::{Block, Document, Links};

@@ -1,7 +1,10 @@
 //! Reads a note's Markdown into spans, so that every format can write it and raw HTML stays text.
 
+use std::sync::LazyLock;
+
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use super::document::{Line, Span, code, text};
 
@@ -14,6 +17,13 @@ const SAFE_SCHEMES: [&str; 12] = [
 /// What an email address may hold, but means something else in a URL.
 const RESERVED_IN_MAILTO: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'&').add(b'/');
 
+/// It has brackets only in pairs, and leaves a sentence its punctuation.
+static WEB_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r#"https?://(?:[^\s<>"()]|\([^\s<>"()]*\))*(?:[^\s<>"().,;:!?']|\([^\s<>"()]*\))"#;
+    Regex::new(pattern).expect("it is valid")
+});
+
 /// A note as one line. `root` is the way to the book's root, where its relative links start.
 pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
     let mut reader = NoteReader {
@@ -24,6 +34,22 @@ pub fn spans<'a>(markdown: &str, root: &str) -> Line<'a> {
         reader.read(event);
     }
     reader.spans.into()
+}
+
+/// Plain text, in which each web address is a link.
+pub fn with_links(mut plain: &str) -> Line<'_> {
+    let mut line = Line::new();
+    // Most books have no such address, and need not compile the pattern.
+    while plain.contains("://")
+        && let Some(found) = WEB_ADDRESS.find(plain)
+    {
+        let url = found.as_str();
+        line.push(text(&plain[..found.start()]));
+        line.push(Span::Link(url.to_owned(), vec![text(url)]));
+        plain = &plain[found.end()..];
+    }
+    line.push(text(plain));
+    line
 }
 
 /// Whether a link leads out of the book, and so works from anywhere.

@@ -12,14 +12,15 @@ addEventListener("DOMContentLoaded", () => {
     box.dataset.ready = "true";
     const [dtypes, devices, states, packed, packedRows] = JSON.parse(box.previousElementSibling.textContent);
     const stateOf = (index) => ({ name: states[index][0], label: states[index][1], usable: states[index][2] });
+    const named = (hex) => dtypes.filter((_, index) => (BigInt("0x0" + hex) >> BigInt(index)) & 1n);
     const coverages = packed.map(([groups, partly]) => ({
-      groups: groups.map(([state, members]) => ({ ...stateOf(state), dtypes: members.map((index) => dtypes[index]) })),
-      partly: partly.map((index) => dtypes[index]),
+      groups: groups.map(([state, members]) => ({ ...stateOf(state), dtypes: named(members) })),
+      partly: named(partly),
     }));
-    const rows = [...box.querySelectorAll("tbody tr")].map((element, index) => ({
+    const rows = [...box.querySelectorAll("tbody tr:not(.ks-group)")].map((element, index) => ({
       element,
-      name: element.cells[0].textContent,
-      names: [element.cells[0].textContent, ...packedRows[index][2]].map((name) => name.toLowerCase()),
+      name: element.cells[0].firstChild.textContent,
+      names: [element.cells[0].firstChild.textContent, ...packedRows[index][2].map((alias) => (alias.endsWith(".") ? alias + element.cells[0].firstChild.textContent : alias))].map((name) => name.toLowerCase()),
       param: packedRows[index][0],
       coverage: packedRows[index][1].map((at) => coverages[at]),
       cells: [...element.cells].slice(1),
@@ -36,7 +37,14 @@ addEventListener("DOMContentLoaded", () => {
       state: select(states.filter(([name]) => groupsInUse.some(([, group]) => group.name === name))),
     };
     const count = make("output");
-    const labels = Object.entries(controls).map(([key, control]) => make("label", {}, key[0].toUpperCase() + key.slice(1), control));
+    // Each title, with the rows below it.
+    const titled = [];
+    for (const element of box.querySelectorAll("tbody tr")) {
+      if (element.className) titled.push({ element, members: [] });
+      else titled.at(-1)?.members.push(element);
+    }
+    const offered = Object.entries(controls).filter(([key]) => key !== "dtype" || dtypesInUse.size);
+    const labels = offered.map(([key, control]) => make("label", {}, key[0].toUpperCase() + key.slice(1), control));
     const filters = make("div", { className: "ks-filters" }, ...labels, count);
     box.before(filters);
 
@@ -78,6 +86,7 @@ addEventListener("DOMContentLoaded", () => {
         shown += !hidden;
         perBody.set(row.element.parentNode, (perBody.get(row.element.parentNode) || 0) + !hidden);
       }
+      for (const { element, members } of titled) element.hidden = members.every((member) => member.hidden);
       // A body that was in view while nearly empty would be laid out in full, so those past the first screen sit out one frame.
       let above = 0;
       perBody.forEach((visible, body) => {
@@ -109,7 +118,7 @@ addEventListener("DOMContentLoaded", () => {
       const partly = coverage.partly.length ? " Not with every choice of the other params: " + coverage.partly.join(", ") + "." : "";
       return make("p", { className: "ks-aside" }, make("strong", {}, devices[column]), row.param ? " (" + row.param + "):" : ":", ...groups, partly);
     });
-    for (const row of rows) {
+    for (const row of dtypesInUse.size ? rows : []) {
       const button = make("button", { type: "button", ariaLabel: "Dtypes of " + row.name, ariaExpanded: "false" });
       row.element.cells[0].prepend(button);
       row.element.addEventListener("click", (event) => {

@@ -6,17 +6,23 @@ use serde_json::{Value, json};
 use smallvec::smallvec;
 
 use super::document::{Block, Document, Grid, GridCell, GridKind, Line, Links, Span, text};
+use super::footnotes::Footnotes;
 use super::{captions, evidence, words};
 use crate::artifact::{Opsets, Status};
-use crate::catalog::{Column, DtypeSet, Scope};
-use crate::matrix::{Basis, Coverage, Summary};
+use crate::catalog::{Column, Scope};
+use crate::matrix::{Basis, Coverage, Group, Qualifiers, Summary};
 use crate::text::counted;
 
 const HOW_COUNTED: &str = "Counts are of the dtypes that the main param allows, and that have a \
                            usable kernel with at least one choice of the other params.";
 
-/// What a directive shows for several names.
-pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links) -> Document<'a> {
+/// What a directive shows for several names. With `groups`, the summaries are in their order.
+pub fn overview<'a>(
+    summaries: &[Summary<'a>],
+    groups: &[Group<'a>],
+    scope: &Scope<'a>,
+    links: &Links,
+) -> Document<'a> {
     let columns = scope.columns();
     let are_functions = summaries.iter().all(|summary| summary.subject.is_function);
     let (heading, noun) = if are_functions {
@@ -43,10 +49,14 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
         all_bases.push(Basis::of_many(&bases));
         head.push(heading);
     }
-    let mut provenance = captions::provenance(scope, scope.opset.map(Opsets::only));
+    let mut provenance = captions::provenance(scope, scope.opset.map(Opsets::only).as_slice());
     if is_only_registered {
-        provenance.push_str(captions::NOT_RUN);
+        provenance.push_str(&captions::not_run(scope));
     }
+    let mut footnotes = Footnotes::default();
+    let rows = summaries
+        .iter()
+        .map(|it| row(it, scope, links, &mut footnotes));
     let grid = Grid {
         kind: GridKind::Overview(filter_data(summaries, &columns, scope)),
         caption: smallvec![text(format!(
@@ -55,15 +65,13 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
         ))],
         head,
         row_headers: 1,
-        rows: summaries
-            .iter()
-            .map(|summary| row(summary, links))
-            .collect(),
+        rows: with_titles(rows, groups),
     };
-    let mut blocks = vec![
-        Block::Grid(grid),
-        Block::Aside(smallvec![text(HOW_COUNTED)]),
-    ];
+    let mut blocks = vec![Block::Grid(grid)];
+    blocks.extend(footnotes.block(links));
+    if summaries.iter().any(|summary| summary.param.is_some()) {
+        blocks.push(Block::Aside(smallvec![text(HOW_COUNTED)]));
+    }
     let coverages = summaries.iter().flat_map(|summary| &summary.coverage);
     let shares = coverages.flat_map(|coverage| &coverage.shares);
     blocks.extend(words::legend(shares.map(|share| share.status)));
@@ -71,11 +79,25 @@ pub fn overview<'a>(summaries: &[Summary<'a>], scope: &Scope<'a>, links: &Links)
     blocks.into()
 }
 
+fn with_titles<'a>(
+    mut rows: impl Iterator<Item = Vec<GridCell<'a>>>,
+    groups: &[Group<'a>],
+) -> Vec<Vec<GridCell<'a>>> {
+    let mut all = Vec::new();
+    for group in groups {
+        all.push(vec![Span::Strong(vec![text(group.title)]).into()]);
+        all.extend(rows.by_ref().take(group.ids.len()));
+    }
+    all.extend(rows);
+    all
+}
+
 /// "CPU: ✓ All 12 dtypes; GPU: 11 of 12 dtypes (1 host)".
 pub fn summary_line(summary: &Summary, scope: &Scope) -> String {
     let mut columns_by_amount: IndexMap<String, Vec<String>> = IndexMap::new();
-    for (coverage, column) in summary.coverage.iter().zip(scope.columns()) {
-        let amount = Amount::new(coverage, summary).in_a_sentence();
+    for (index, column) in scope.columns().into_iter().enumerate() {
+        let mut amount = Amount::new(&summary.coverage[index], summary).in_a_sentence();
+        amount.extend(opsets_of(&summary.qualifiers[index]).map(|it| format!(" at {it}")));
         columns_by_amount
             .entry(amount)
             .or_default()
@@ -145,19 +167,49 @@ impl Amount {
     }
 }
 
-fn row<'a>(summary: &Summary<'a>, links: &Links) -> Vec<GridCell<'a>> {
-    let id = summary.subject.id;
+fn row<'s, 'a>(
+    summary: &'s Summary<'a>,
+    scope: &Scope<'a>,
+    links: &Links,
+    footnotes: &mut Footnotes<'s, 'a>,
+) -> Vec<GridCell<'a>> {
     let mut cells = Vec::with_capacity(1 + summary.coverage.len());
-    cells.push(links.to_op(id, text(id.as_str())).into());
-    for coverage in &summary.coverage {
+    cells.push(row_header(summary.subject.id, scope, links).into());
+    for (coverage, qualifiers) in summary.coverage.iter().zip(&summary.qualifiers) {
         let (usable, all) = (coverage.usable().len(), coverage.all().len());
+        let mut line = Amount::new(coverage, summary).in_a_cell();
+        let markers = qualifiers.remarks.iter().map(|it| footnotes.marker(it));
+        line.insert_many(1, markers);
+        line.extend(opsets_of(qualifiers).map(|opsets| Span::Detail(opsets.into())));
         cells.push(GridCell {
-            line: Amount::new(coverage, summary).in_a_cell(),
+            line,
             tone: Some(coverage.best()),
             share: (usable > 0 && usable < all).then(|| (usable * 10 / all).max(1)),
         });
     }
     cells
+}
+
+/// The name leads to the op's page, or else to its documentation.
+fn row_header<'a>(id: &'a str, scope: &Scope<'a>, links: &Links) -> Line<'a> {
+    let mut line: Line = match (links.to_op(id, text(id)), scope.url(id)) {
+        (name, None) => smallvec![name],
+        (page @ Span::Link(..), Some(url)) => {
+            smallvec![
+                page,
+                text(" "),
+                Span::Link(url.to_owned(), vec![text("docs")])
+            ]
+        }
+        (name, Some(url)) => smallvec![Span::Link(url.to_owned(), vec![name])],
+    };
+    line.extend(scope.description(id).map(|it| Span::Detail(it.into())));
+    line
+}
+
+fn opsets_of(qualifiers: &Qualifiers) -> Option<String> {
+    let opsets = Opsets::joined(&qualifiers.opsets);
+    (!opsets.is_empty()).then(|| words::opsets(&opsets))
 }
 
 /// `[dtypes, devices, states, coverages, rows]`, as `overview.js` reads it.
@@ -173,7 +225,7 @@ fn filter_data(summaries: &[Summary], columns: &[Column], scope: &Scope) -> Valu
         rows.push(json!([
             summary.param.unwrap_or_default(),
             own.collect::<Vec<_>>(),
-            scope.aliases(summary.subject.id),
+            short_aliases(summary.subject.id, scope),
         ]));
     }
     let coverages: Vec<Value> = coverages.into_iter().map(coverage_data).collect();
@@ -192,14 +244,22 @@ fn filter_data(summaries: &[Summary], columns: &[Column], scope: &Scope) -> Valu
     ])
 }
 
+/// Where an alias ends in the op's name after a dot, the script puts that back.
+fn short_aliases<'a>(id: &str, scope: &Scope<'a>) -> Vec<&'a str> {
+    let aliases = scope.aliases(id).into_iter();
+    let short = aliases.map(|alias| {
+        alias
+            .strip_suffix(id)
+            .filter(|it| it.ends_with('.'))
+            .unwrap_or(alias)
+    });
+    short.collect()
+}
+
 fn coverage_data(coverage: &Coverage) -> Value {
     let shares = coverage
         .shares
         .iter()
-        .map(|share| json!([share.status as usize, indices(share.dtypes)]));
-    json!([shares.collect::<Vec<_>>(), indices(coverage.partly)])
-}
-
-fn indices(set: DtypeSet) -> Vec<usize> {
-    set.indices().collect()
+        .map(|share| json!([share.status as usize, share.dtypes.to_hex()]));
+    json!([shares.collect::<Vec<_>>(), coverage.partly.to_hex()])
 }

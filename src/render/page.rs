@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
-use super::{captions, words};
+use super::{captions, note, words};
 use crate::artifact::{Map, Name};
 use crate::catalog::Scope;
 use crate::lookup::Axis;
@@ -11,15 +11,20 @@ use crate::matrix::{HostMemory, Table};
 
 /// All of a generated page but its heading.
 pub fn page<'a>(
-    table: &Table<'a>,
+    tables: &[Table<'a>],
     host_memory: &[HostMemory<'a>],
     scope: &Scope<'a>,
     links: &Links,
 ) -> Document<'a> {
-    let mut blocks = Vec::from_iter(signature(table, scope));
+    let table = tables.last().expect("an op has a table");
+    let description = scope.description(table.subject.id);
+    let mut blocks = Vec::from_iter(description.map(|it| Block::Paragraph(note::with_links(it))));
+    blocks.extend(signature(table, scope));
     blocks.extend(names(table.subject.id, scope));
-    blocks.extend(super::table::table(table, scope, links).blocks);
-    if !table.subject.is_function && !table.axes.is_empty() {
+    blocks.extend(super::table::table(tables, scope, links).blocks);
+    // A table that was imported does not say what an op allows.
+    let is_defined = table.bases.iter().any(|basis| !basis.is_imported);
+    if is_defined && !table.subject.is_function && !table.axes.is_empty() {
         let rows = allowed_today(table, scope)
             .iter()
             .map(|axis| param_row(axis, scope))

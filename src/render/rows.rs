@@ -206,7 +206,9 @@ impl<'t, 'a> SectionView<'t, 'a> {
     /// Whether any column may answer otherwise for a list of several dtypes.
     fn mixing_may_matter(&self, param: &str) -> bool {
         self.section.columns.iter().any(|column| {
-            let op = column.release.op(self.table.subject.id, self.scope.opset);
+            let op = column
+                .release
+                .op(self.table.subject.id, self.table.subject.opset);
             op.is_some_and(|op| op.may_tell_mixed_lists(param, &column.device.id))
         })
     }

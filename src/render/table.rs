@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::captions;
-use super::document::{Block, Document, Grid, GridKind, Line, Links, code, text};
+use super::document::{Block, Document, Grid, GridKind, Line, Links, Span, code, text};
 use super::footnotes::Footnotes;
 use super::rows::SectionView;
 use super::source_links::source_links;
@@ -15,44 +15,102 @@ use crate::compare::{Cause, Departure};
 use crate::matrix::{Cell, Section, Table};
 use crate::text::{distinct, listed};
 
-/// What a directive shows for one name.
-pub fn table<'a>(table: &Table<'a>, scope: &Scope<'a>, links: &Links) -> Document<'a> {
+/// What a directive shows for one name: one table, or one for each range of opsets, oldest first.
+pub fn table<'a>(tables: &[Table<'a>], scope: &Scope<'a>, links: &Links) -> Document<'a> {
+    let newest = tables.last().expect("an op has a table");
+    let id = newest.subject.id;
     let mut blocks = Vec::with_capacity(4);
     let mut footnotes = Footnotes::default();
-    for (index, section) in table.sections().iter().enumerate() {
+    if tables.len() > 1 && tables.iter().all(|table| table.axes.is_empty()) {
+        blocks.push(Block::Grid(rows_of_opsets(tables, scope, &mut footnotes)));
+    } else {
+        for table in tables.iter().rev() {
+            add_grids(&mut blocks, table, scope, &mut footnotes);
+        }
+    }
+    blocks.extend(footnotes.block(links));
+    let unexplained = tables.iter().flat_map(unexplained_statuses);
+    blocks.extend(words::legend(unexplained));
+    if !newest.is_only_registered() {
+        blocks.extend(evidence::on_declarations(&newest.bases, scope).map(Block::Aside));
+    }
+    let terms = evidence::terms(id, &scope.columns(), scope);
+    blocks.extend(terms.into_iter().map(Block::Aside));
+    for caveat in distinct(tables.iter().flat_map(|table| caveats(table, scope))) {
+        blocks.push(Block::Aside(smallvec![text(caveat)]));
+    }
+    blocks.extend(used_by(id, scope, links).map(Block::Aside));
+    blocks.extend(source_links(newest, scope, links).map(Block::Aside));
+    blocks.into()
+}
+
+/// A grid for each section, and the small print that is about this table alone.
+fn add_grids<'t, 'a>(
+    blocks: &mut Vec<Block<'a>>,
+    table: &'t Table<'a>,
+    scope: &'t Scope<'a>,
+    footnotes: &mut Footnotes<'t, 'a>,
+) {
+    for section in table.sections() {
         let view = SectionView::new(table, section, scope);
         let mut caption = caption(table, section, scope);
-        if index == 0 {
-            let provenance = captions::provenance(scope, shared_opsets(table, scope));
-            caption.extend([text(" in "), text(provenance)]);
-            caption.extend(table.is_only_registered().then(|| text(captions::NOT_RUN)));
+        let opsets = match table.opsets[..] {
+            [] => Vec::from_iter(shared_opsets(table, scope)),
+            _ => Opsets::joined(&table.opsets),
+        };
+        if blocks.is_empty() {
+            caption.push(provenance(table, scope, &opsets));
+        } else if !table.opsets.is_empty() {
+            caption.push(text(format!(" at {}", words::opsets(&opsets))));
         }
         blocks.push(Block::Grid(Grid {
             kind: GridKind::Support,
             caption,
             head: view.head(),
             row_headers: view.param_count(),
-            rows: view.rows(&mut footnotes),
+            rows: view.rows(footnotes),
         }));
-        blocks.extend(view.facts(&mut footnotes).map(Block::Aside));
+        blocks.extend(view.facts(footnotes).map(Block::Aside));
     }
-    blocks.extend(footnotes.block(links));
-    let unexplained = cells(table).filter(|cell| !is_explained_by_footnote(table, cell));
-    blocks.extend(words::legend(unexplained.map(|cell| cell.status)));
-    if !table.is_only_registered() {
-        blocks.extend(evidence::on_declarations(&table.bases, scope).map(Block::Aside));
-    }
-    let terms = evidence::terms(table.subject.id, &scope.columns(), scope);
-    blocks.extend(terms.into_iter().map(Block::Aside));
     blocks.extend(evidence::gaps(table, scope).into_iter().map(Block::Aside));
-    blocks.extend(
-        caveats(table, scope)
-            .into_iter()
-            .map(|line| Block::Aside(smallvec![text(line)])),
-    );
-    blocks.extend(used_by(table.subject.id, scope, links).map(Block::Aside));
-    blocks.extend(source_links(table, scope, links).map(Block::Aside));
-    blocks.into()
+}
+
+/// An op without params has one row in each of its tables, so those make one grid.
+fn rows_of_opsets<'t, 'a>(
+    tables: &'t [Table<'a>],
+    scope: &'t Scope<'a>,
+    footnotes: &mut Footnotes<'t, 'a>,
+) -> Grid<'a> {
+    let first = &tables[0];
+    let mut head: Vec<Line> = vec![smallvec![text("Opsets")]];
+    head.extend(SectionView::new(first, &first.sections()[0], scope).head());
+    let mut rows = Vec::new();
+    for table in tables {
+        let numbers: Vec<String> = table.opsets.iter().map(|it| it.numbers()).collect();
+        for mut row in SectionView::new(table, &table.sections()[0], scope).rows(footnotes) {
+            row.insert(0, text(numbers.join(", ")).into());
+            rows.push(row);
+        }
+    }
+    Grid {
+        kind: GridKind::Support,
+        caption: smallvec![
+            code(first.subject.id.as_str()),
+            provenance(first, scope, &[])
+        ],
+        head,
+        row_headers: 1,
+        rows,
+    }
+}
+
+/// " in TensorFlow 2.22.1, CUDA build".
+fn provenance<'a>(table: &Table, scope: &Scope, opsets: &[Opsets]) -> Span<'a> {
+    let mut words = format!(" in {}", captions::provenance(scope, opsets));
+    if table.is_only_registered() {
+        words.push_str(&captions::not_run(scope));
+    }
+    text(words)
 }
 
 fn caption<'a>(table: &Table<'a>, section: &Section, scope: &Scope) -> Line<'a> {
@@ -83,9 +141,13 @@ fn cells<'t, 'a>(table: &'t Table<'a>) -> impl Iterator<Item = &'t Cell<'a>> {
     sections.flat_map(|section| section.rows.iter().flat_map(|row| section.cells_of(row)))
 }
 
-/// Such a footnote says more than the legend could.
-fn is_explained_by_footnote(table: &Table, cell: &Cell) -> bool {
-    (table.subject.is_function || cell.status == Status::Conditional) && !cell.remarks.is_empty()
+/// Those of the cells that have no footnote which says more than the legend could.
+fn unexplained_statuses(table: &Table) -> impl Iterator<Item = Status> {
+    let unexplained = cells(table).filter(|cell| {
+        cell.remarks.is_empty()
+            || !(table.subject.is_function || cell.status == Status::Conditional)
+    });
+    unexplained.map(|cell| cell.status)
 }
 
 /// What the cells cannot show, and how far they can be trusted.
@@ -116,7 +178,8 @@ fn caveats(table: &Table, scope: &Scope) -> Vec<String> {
 
 /// Each build shows its newest definition, and those may have no opset in common.
 fn differing_opsets(table: &Table, scope: &Scope) -> Option<String> {
-    if scope.builds.len() == 1 || shared_opsets(table, scope).is_some() {
+    if scope.builds.len() == 1 || !table.opsets.is_empty() || shared_opsets(table, scope).is_some()
+    {
         return None;
     }
     let mut builds = Vec::new();

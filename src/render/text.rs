@@ -80,7 +80,7 @@ fn paint(style: Style, text: &str) -> String {
 
 /// A link's text, and its address if that is of use outside the book.
 fn with_address(text: String, href: &str) -> String {
-    if is_external(href) {
+    if is_external(href) && text != href {
         format!("{text} <{}>", printable(href))
     } else {
         text
@@ -134,6 +134,8 @@ fn cell_text(spans: &[Span], kind: &GridKind) -> String {
     for span in spans {
         match (span, kind) {
             (Span::Detail(detail), GridKind::Support) => text.extend(["\n", &printable(detail)]),
+            // A thousand addresses would bury the table.
+            (Span::Link(_, inner), GridKind::Overview(_)) => text.push_str(&plain(inner)),
             _ => text.push_str(&plain_span(span)),
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::document::{Block, Line, Span, code, text};
-use crate::artifact::Status;
+use crate::artifact::{Opsets, Status};
 use crate::catalog::{DtypeSet, Dtypes};
 use crate::lookup::Axis;
 
@@ -47,7 +47,7 @@ fn meaning(status: Status) -> Option<&'static str> {
             "the kernel is registered for any dtype, \
              and may still refuse one that it was not run with."
         }
-        Status::Conditional => "only under a stated condition.",
+        Status::Conditional => "only in some cases.",
         Status::Host => {
             "registered for this device, but all its data stays in host memory, \
              or it runs CPU code."
@@ -153,6 +153,15 @@ fn by_param<'a>(params: impl IntoIterator<Item = (&'a str, String)>) -> Line<'a>
         line.push(text("all dtypes"));
     }
     line
+}
+
+/// "opset 13", or "opsets 7–9, 13+".
+pub fn opsets(ranges: &[Opsets]) -> String {
+    if let [only] = ranges {
+        return only.to_string();
+    }
+    let numbers: Vec<String> = ranges.iter().map(|range| range.numbers()).collect();
+    format!("opsets {}", numbers.join(", "))
 }
 
 /// A footnote's number, where there is no markup for one.

@@ -14,7 +14,7 @@ after(async () => {
   assert.deepEqual(book.errors, []);
 });
 
-const shown = (page, index = 0) => page.locator(".ks-overview").nth(index).locator("tbody tr:not([hidden]) > th").allTextContents();
+const shown = (page, index = 0) => page.locator(".ks-overview").nth(index).locator("tbody tr:not([hidden]) > th a:first-of-type").allTextContents();
 const address = (page) => page.evaluate(() => location.href);
 const control = (page, name, index = 0) => page.locator(".ks-filters").nth(index).getByRole(name === "Name" ? "textbox" : "combobox", { name });
 

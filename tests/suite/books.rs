@@ -418,7 +418,9 @@ fn a_link_in_a_note_leads_to_the_same_place_in_every_format() {
     ];
     for (markdown, href) in cases {
         let book = book_with_note(markdown);
-        assert_has(&book.sh("show Add").ok(), &format!(" <{href}>"));
+        // A terminal shows the address after the link's text, unless that is the address.
+        let shown = book.sh("show Add").ok();
+        assert!(shown.contains(&format!(" <{href}>")) || shown.contains(&format!("!{href}\n")));
         let written = book.sh("show Add --format markdown").ok();
         let mut pages = vec![mdbook04::utils::render_markdown(&written, false)];
         pages.extend(BOTH.map(|series| book.build(series).main("a.html")));

@@ -101,10 +101,10 @@ fn an_overview_counts_dtypes_and_totals_each_device() {
 
 | Op | CPU (4 ops) (4 run) | GPU (4 ops) (registered only) |
 |---|---|---|
-| Add | ✓ All 12 | 11 of 12 (1 host) |
-| Qr | ✓ All 5 | 4 of 5 (4 host) |
-| NoOp | ✓ Yes | ✓ Yes |
-| GatherV2 | 25 of 33 | 11 of 33 |
+| [Add](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Add) | ✓ All 12 | 11 of 12 (1 host) |
+| [Qr](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Qr) | ✓ All 5 | 4 of 5 (4 host) |
+| [NoOp](https://www.tensorflow.org/api_docs/python/tf/raw_ops/NoOp) | ✓ Yes | ✓ Yes |
+| [GatherV2](https://www.tensorflow.org/api_docs/python/tf/raw_ops/GatherV2) | 25 of 33 | 11 of 33 |
 
 Counts are of the dtypes that the main param allows, and that have a usable kernel with at least one choice of the other params.
 

@@ -91,11 +91,15 @@ fn format_1_1_0_shows_all_that_it_adds() {
     for (page, parts) in [
         (
             "a/Pool.md",
-            ["https://example.org/ops/pool", "`size` must be"],
+            [
+                "https://example.org/ops/pool",
+                "`size` must be",
+                "the largest in each window",
+            ],
         ),
         (
             "a/acme-nn-pool.md",
-            ["https://example.org/nn/pool", "size=2"],
+            ["https://example.org/nn/pool", "size=2", "Pools a batch."],
         ),
     ] {
         let book = Folder::book(chapter).file("kernel-support.json", stored);
@@ -113,6 +117,11 @@ fn format_1_1_0_shows_all_that_it_adds() {
         "It assumes firmware 7 for NPU.",
     );
     assert_has(&book.sh("show Inheriting").ok(), "declared by default");
+    assert_has(
+        &book.sh("show Endless devices=DSP").ok(),
+        "opsets 13+; imported from a table",
+    );
+    assert_has(&book.sh("show acme.* category=layers").ok(), "acme.nn.pool");
     assert_has(&book.sh("show Untested").ok(), "not declared");
 
     let elsewhere = stored
