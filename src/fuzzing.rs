@@ -1,12 +1,13 @@
 //! What the fuzzers and the property tests do with one input. Each panics if a promise is broken.
 
-use crate::artifact::Artifact;
+use crate::artifact::{Artifact, Source};
 use crate::catalog::{ArtifactFile, Catalog};
-use crate::diagnostic::SourceFile;
+use crate::diagnostic::{Report, SourceFile};
 use crate::directive::{self, Dialect, Directive, Markup, Request};
 use crate::matrix::{SupportData, notes};
 use crate::preprocessor::Selection;
 use crate::render::{Assets, Document, Format, Links};
+use crate::sources::import::table::{Hints, TableImport};
 use crate::sources::tensorflow::scan;
 
 const SAMPLE: &str = include_str!("../book/sources/acme.json");
@@ -88,8 +89,8 @@ pub fn artifact(text: &str) {
 
 /// Notes are refused, or the tables can show them.
 pub fn notes(text: &str) {
-    let catalog = catalog_of(Artifact::parse(file(SAMPLE)).expect("the sample is valid"));
-    match notes::read(&catalog, file(text)) {
+    let mut catalog = catalog_of(Artifact::parse(file(SAMPLE)).expect("the sample is valid"));
+    match notes::read(&mut catalog, file(text)) {
         Ok(notes) => show_all(&SupportData { catalog, notes }),
         Err(report) => drop(report.to_string()),
     }
@@ -100,6 +101,41 @@ pub fn scan(text: &str) {
     scan::read_text(text);
 }
 
+/// A table is refused, or its artifact loads and can be shown in every way.
+pub fn table(text: &str) {
+    for path in ["input.csv", "input.md"] {
+        match imported(SourceFile { path, text }) {
+            Ok(artifact) => {
+                let artifact = Artifact::parse(file(&artifact.to_json())).expect("it is valid");
+                let support = catalog_of(artifact).into();
+                show_all(&support);
+                drop(as_csv(&support));
+            }
+            Err(report) => drop(report.to_string()),
+        }
+    }
+}
+
+fn imported(table: SourceFile) -> Result<Artifact, Report> {
+    let mut import = TableImport::new(Hints::default());
+    import.add(table);
+    let source = Source {
+        framework: "Acme".into(),
+        version: "1".into(),
+        ..Source::default()
+    };
+    Ok(import.finish(source)?.artifact)
+}
+
+fn everything(support: &SupportData) -> Option<Selection<'_>> {
+    let request = Request::parse("* internal=true", 0).expect("the request is valid");
+    Selection::new(support, &request, &[]).ok()
+}
+
+fn as_csv(support: &SupportData) -> Option<String> {
+    everything(support)?.csv().ok()
+}
+
 fn catalog_of(artifact: Artifact) -> Catalog {
     let path = "input".into();
     Catalog::new(vec![ArtifactFile { artifact, path }], &[]).expect("one artifact makes a catalog")
@@ -107,8 +143,7 @@ fn catalog_of(artifact: Artifact) -> Catalog {
 
 /// Writes the overview, and the page of each op and function.
 fn show_all(support: &SupportData) {
-    let request = Request::parse("* internal=true", 0).expect("the request is valid");
-    let Ok(selection) = Selection::new(support, &request, &[]) else {
+    let Some(selection) = everything(support) else {
         return;
     };
     for overview in selection.documents(&Links::NONE).unwrap_or_default() {
@@ -142,15 +177,21 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
-    use crate::artifact::arbitrary::seeded;
+    use super::*;
+    use crate::artifact::arbitrary::{self, product, seeded};
+    use crate::artifact::{Map, Name, Op, Opsets};
+    use crate::catalog::Scope;
+    use crate::lookup::{Question, Words};
+    use crate::matrix::reply;
 
     type Target = fn(&str);
 
-    const TARGETS: [(&str, Target); 4] = [
+    const TARGETS: [(&str, Target); 5] = [
         ("directive", super::directive),
         ("artifact", super::artifact),
         ("notes", super::notes),
         ("scan", super::scan),
+        ("table", super::table),
     ];
 
     fn saved_inputs() -> Vec<(Target, String)> {
@@ -167,6 +208,72 @@ mod tests {
     #[test]
     fn the_saved_inputs_break_no_promise() {
         saved_inputs().iter().for_each(|(run, input)| run(input));
+    }
+
+    /// An op with an entry for each of a few ranges of opsets, or else with none.
+    fn versioned_artifact() -> impl Strategy<Value = Artifact> {
+        let entries = prop::collection::vec((arbitrary::artifact(), "[ -~é]{0,6}"), 1..4);
+        (entries, any::<bool>()).prop_map(|(entries, is_endless)| {
+            let mut ops = Vec::new();
+            let count = entries.len() as u32;
+            for ((mut artifact, note), from) in entries.into_iter().zip(1..) {
+                let mut op: Op = artifact.ops.remove(0);
+                let to = if is_endless && from == count {
+                    Opsets::ENDLESS
+                } else {
+                    from
+                };
+                op.opsets = (count > 1).then_some(Opsets { from, to });
+                op.kernels
+                    .iter_mut()
+                    .step_by(2)
+                    .for_each(|it| it.note = Some(note.as_str().into()));
+                ops.push(op);
+            }
+            arbitrary::with_ops(ops)
+        })
+    }
+
+    fn status(
+        support: &SupportData,
+        device: &str,
+        op: &Op,
+        types: &Map<Vec<Name>>,
+    ) -> &'static str {
+        let attrs = types
+            .iter()
+            .map(|(name, it)| (name.clone(), Words::from_iter(it.clone())));
+        let question = Question {
+            name: "Op",
+            device,
+            attrs: &Vec::from_iter(attrs),
+            opset: op.opsets.map(|range| range.to),
+        };
+        let scope = Scope::new(&support.catalog.frameworks[0]);
+        reply(&scope, &support.notes, &question).unwrap().word()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn csv_reads_back_to_the_same_answers(artifact in versioned_artifact()) {
+            let before = catalog_of(artifact.clone()).into();
+            let text = &as_csv(&before).unwrap();
+            let after = catalog_of(imported(SourceFile { path: "a.csv", text }).unwrap()).into();
+            for op in &artifact.ops {
+                let choices = op.params.iter().map(|param| {
+                    let singles = artifact.allowed(param).iter().map(|it| vec![it.clone()]);
+                    (param.name.clone(), singles.collect())
+                });
+                for types in product(choices) {
+                    for device in &artifact.devices {
+                        let [then, now] = [&before, &after].map(|it| status(it, &device.id, op, &types));
+                        prop_assert_eq!(then, now, "{:?} on {} in\n{}", &types, &device.id, text);
+                    }
+                }
+            }
+        }
     }
 
     proptest! {

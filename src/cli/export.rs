@@ -35,7 +35,9 @@ Examples:
 const DEFAULT_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// The files that a slip such as `-o kernels.cc` must not overwrite.
-const SOURCE_EXTENSIONS: [&str; 9] = ["cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml"];
+const SOURCE_EXTENSIONS: [&str; 11] = [
+    "cc", "cpp", "cxx", "cu", "h", "py", "so", "md", "toml", "csv", "tsv",
+];
 
 /// Write an artifact by asking an installed framework
 #[derive(clap::Subcommand)]

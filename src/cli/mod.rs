@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod diff;
 mod export;
+mod import;
 mod input;
 mod install;
 mod merge;
@@ -54,6 +55,8 @@ enum Command {
     #[command(subcommand)]
     Export(export::ExportArgs),
     Scan(scan::ScanArgs),
+    #[command(subcommand)]
+    Import(import::ImportArgs),
     Merge(merge::MergeArgs),
     /// Print the artifact format's JSON Schema
     #[command(after_help = "Example:\n  mdbook-kernel-support schema > kernel-support.schema.json")]
@@ -96,6 +99,7 @@ fn dispatch(command: Option<Command>) -> Result<Outcome, Report> {
         Some(Command::Diff(args)) => args.run(),
         Some(Command::Export(args)) => args.run(),
         Some(Command::Scan(args)) => args.run(),
+        Some(Command::Import(args)) => args.run(),
         Some(Command::Merge(args)) => args.run(),
         Some(Command::Schema) => print(&format!("{:#}", Artifact::schema())),
         Some(Command::Completions { shell }) => print(&completion_script(shell)),

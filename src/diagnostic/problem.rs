@@ -67,6 +67,12 @@ impl Diagnostic {
         self
     }
 
+    /// Starts the message with what it is about.
+    pub fn prefixed(mut self, subject: &str) -> Self {
+        self.0.message = format!("{subject}: {}", self.message);
+        self
+    }
+
     /// Says where the problem is.
     pub fn at(mut self, location: Location) -> Self {
         self.0.location = Some(location);

@@ -1,8 +1,9 @@
-//! Writes artifacts, with one folder for each framework and one for `merge`.
+//! Writes artifacts, with one folder for each framework and one each for `import` and `merge`.
 
 mod cleanup;
 mod constraints;
 mod exported;
+pub mod import;
 mod kernels;
 mod merge;
 pub mod onnxruntime;
