@@ -29,13 +29,18 @@ fn the_manual_builds_with_a_page_for_every_op_and_no_broken_link() {
 
 #[test]
 fn the_manuals_commands_print_what_it_shows() {
-    let folder = Folder::empty().file("acme.json", ACME);
-    for page in ["sources/own.md", "reference/commands.md"] {
-        let text = std::fs::read_to_string(repository().join("book").join(page)).unwrap();
-        let (command, shown) = between(&text, "```console\n$ mdbook-kernel-support ", "```")
-            .split_once('\n')
-            .unwrap();
-        assert_eq!(folder.sh(command).ok(), shown);
+    let own = include_str!("../../book/sources/own.md");
+    let book = Folder::book("")
+        .file("acme.json", ACME)
+        .file("ops.csv", include_str!("../../book/sources/ops.csv"));
+    book.sh(between(own, "```sh\nmdbook-kernel-support ", "\n"))
+        .ok();
+    let commands = include_str!("../../book/reference/commands.md");
+    for (folder, page) in [(book, own), (Folder::empty(), commands)] {
+        for example in page.split("```console\n$ mdbook-kernel-support ").skip(1) {
+            let (command, shown) = between(example, "", "```").split_once('\n').unwrap();
+            assert_eq!(folder.sh(command).ok(), shown);
+        }
     }
 }
 
