@@ -1,11 +1,10 @@
 //! Times every interface, and prints Markdown tables. Each ratio compares two jobs timed in turn.
 //!
-//! An argument picks one section. Two need a variable, and are left out without it:
-//! `KERNEL_SUPPORT_PYTHON` is a Python with tensorflow, onnxruntime and onnx, and
-//! `KERNEL_SUPPORT_BASELINE` is another build of the command, such as the last release.
+//! An argument picks one section. Some need a variable, which the manual's page on speed describes.
 
 mod corpus;
 mod frameworks;
+mod imports;
 mod interfaces;
 mod timing;
 
@@ -21,11 +20,12 @@ const PASS_THROUGH: &str =
 /// Prints one table, given the book of TensorFlow's ops.
 type Section = fn(&Corpus);
 
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 6] = [
     ("interfaces", interfaces::by_size),
     ("baseline", interfaces::against_baseline),
     ("build", build),
     ("frameworks", frameworks::against_frameworks),
+    ("imports", imports::imports),
     ("browser", browser),
 ];
 
