@@ -237,6 +237,11 @@ impl Op {
 impl Opsets {
     /// Where a range ends that has no last opset.
     pub const ENDLESS: u32 = u32::MAX;
+    /// Where an entry without opsets holds.
+    pub const EVERY: Self = Self {
+        from: 1,
+        to: Self::ENDLESS,
+    };
 
     /// The rising ranges in which none of the `bounds` starts or ends, and that one of them covers.
     pub fn stretches(bounds: &[Self]) -> Vec<Self> {

@@ -8,7 +8,7 @@ use crate::artifact::{Function, Name, Opsets};
 use crate::catalog::{Column, DtypeSet, Scope};
 use crate::lookup::{Axis, compact};
 use crate::matrix::{Cell, Sheet};
-use crate::text::{guarded, printable};
+use crate::text::{guarded, one_note, printable};
 
 /// A column is written only if some row has it.
 const HEADINGS: [&str; 10] = [
@@ -109,5 +109,5 @@ fn dtypes(region: &[DtypeSet], axes: &[Axis], scope: &Scope) -> String {
 fn note(cell: &Cell) -> String {
     let remarks = cell.remarks.iter();
     let sentences = remarks.map(|remark| text::plain(&footnotes::sentence(remark, &Links::NONE)));
-    sentences.collect::<Vec<_>>().join(" ")
+    one_note(sentences).unwrap_or_default()
 }

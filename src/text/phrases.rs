@@ -31,3 +31,15 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     }
     seen
 }
+
+/// Several remarks as one footnote.
+pub fn one_note<T: AsRef<str>>(remarks: impl IntoIterator<Item = T>) -> Option<String> {
+    let mut note = String::new();
+    for remark in remarks {
+        if !note.is_empty() {
+            note.push_str(if note.ends_with('.') { " " } else { "; " });
+        }
+        note.push_str(remark.as_ref());
+    }
+    (!note.is_empty()).then_some(note)
+}

@@ -88,7 +88,7 @@ fn a_sheet_as_people_save_it_gives_the_same_artifact() {
 
 #[test]
 fn a_list_of_dtypes_is_all_that_a_device_has_and_a_plain_yes_beside_it_names_none() {
-    let table = "Op,CPU,GPU,NPU\nAdd,yes,fp16/fp32,✅ int8 (per tensor)\nMul,q4_K,,no (f16)\n";
+    let table = "Op,CPU,GPU,NPU\nAdd,yes,fp16/fp32,✅ int8 (per tensor)\nMul,q4_K,,no\n";
     assert_statuses(
         &imported("a.csv", table, &[]),
         &[
@@ -188,7 +188,10 @@ fn markdown_keeps_its_links_footnotes_and_headings_and_says_what_it_leaves_out()
         + include_str!("../../fuzz/regressions/table/tables.md");
     let (folder, output) = try_import("a.md", &text, &[]);
     assert_has(&output.stderr, "line 1: Some prose.");
-    assert_has(&output.stderr, "line 3: | Mark | Meaning |");
+    assert_has(
+        &output.stderr,
+        "this table of 1 row does not seem to be about ops",
+    );
     let artifact = folder.read("kernel-support.json");
     for part in [
         r#""name":"Add","url":"https://example.org/add","category":"Math""#,
@@ -249,6 +252,35 @@ fn what_cannot_be_read_is_an_error_with_its_row_and_column_and_nothing_is_writte
         ("a.csv", "Op,CPU\nAdd,no bias", "`no bias` is not a status"),
         ("a.csv", "Op,CPU\nAdd,13", "`13` is not a status"),
         ("a.csv", "Op,CPU\nAdd,✅ ❌", "disagree"),
+        ("a.csv", "Op,CPU\nAdd,✅ f32 ❌ f16", "disagree"),
+        ("a.csv", "Op,CPU\nAdd,\"yes: f32, no: f16\"", "disagree"),
+        ("a.csv", "Op,CPU\nAdd,f16 (not supported)", "disagree"),
+        ("a.csv", "Op,CPU\nAdd,❌ f16", "list the dtypes that do run"),
+        (
+            "a.csv",
+            "Op,CPU\n\"Add, Sub\",yes",
+            "looks like several ops",
+        ),
+        (
+            "a.csv",
+            "Op,Device,Result\nAdd,all,fail",
+            "looks like several devices",
+        ),
+        (
+            "a.csv",
+            "Op,Dtype,CPU\nAdd,f16->f32,y",
+            "is not a known dtype",
+        ),
+        (
+            "a.csv",
+            "Op,Dtype,Dtype,CPU\nCast,f16,i8,y",
+            "is named twice",
+        ),
+        (
+            "a.md",
+            "| Op | CPU |\n|-|-|\n| Or<sup>1</sup> | yes |",
+            "has markup",
+        ),
         (
             "a.csv",
             "Op,CPU\nAdd,f16/flaot32",
@@ -370,4 +402,81 @@ fn data_without_dtypes_gets_no_word_about_them_or_about_registrations() {
     for word in ["dtype", "aram", "registered"] {
         assert!(!shown.contains(word), "{word} in {shown}");
     }
+}
+
+#[test]
+fn a_cell_or_a_row_that_says_two_things_keeps_both() {
+    for (table, question, expected) in [
+        (
+            "Op,GPU\nA,\"f32 (2-D only), f16 (slow)\"",
+            "A GPU dtype=f16",
+            "yes",
+        ),
+        ("Op,GPU\nA,✅ 13+", "A GPU --opset 12", "no"),
+        ("Op,GPU\nA,\"yes, except f16\"", "A GPU", "conditional"),
+        ("Op,GPU\nA,13+\nB,0", "B GPU", "no"),
+        ("Op,Device,Dtype\nA,GPU,f32\nB,GPU,❌", "B GPU", "no"),
+        (
+            "Op,Device,Dtype,Result\nA,GPU,f32,pass\nA,GPU,,fail",
+            "A GPU dtype=f32",
+            "conditional",
+        ),
+        (
+            "Op,Dtype,GPU\nA,all,yes\nA,f16,no\nB,f32,yes",
+            "A GPU dtype=f16",
+            "no",
+        ),
+        (
+            "Op,Dtype,GPU\nA,all,yes\nA,f16,no\nB,f32,yes",
+            "A GPU dtype=f32",
+            "generic",
+        ),
+        ("Op,CPU fp32,GPU (fp32)\nA,yes,no", "A GPU dtype=f32", "no"),
+    ] {
+        assert_statuses(&imported("a.csv", table, &[]), &[(question, expected)]);
+    }
+}
+
+#[test]
+fn markdown_keeps_what_its_markup_means() {
+    let text = "## Supported\n\n| Op | Notes |\n|-|-|\n| __mul__ | up to 2<sup>31</sup> |\n\
+        | <a href=\"https://example.org/or\">Or</a> | |\n\n\
+        ## Not supported\n\n| Primitive | Notes |\n|-|-|\n| Loop | |\n\n[^1]: Unused.\n";
+    let (folder, output) = try_import("a.md", text, &["--device", "GPU"]);
+    assert_has(&output.stderr, "[^1]: Unused.");
+    assert_statuses(&folder, &[("__mul__ GPU", "yes"), ("Loop GPU", "no")]);
+    for part in [
+        "up to 2^31",
+        r#""name":"Or","url":"https://example.org/or""#,
+    ] {
+        assert_has(&folder.read("kernel-support.json"), part);
+    }
+    let table = "Op,FP16,FP16 notes\nA,yes (1),slow\n";
+    let artifact = imported("a.csv", table, &["--device", "GPU"]).read("kernel-support.json");
+    assert_has(&artifact, "1; FP16 notes: slow");
+}
+
+#[test]
+fn merge_keeps_a_yes_for_every_opset_and_warns_of_a_description_that_it_drops() {
+    let folder = Folder::empty()
+        .file("a.csv", "Op,Summary,CPU\nAdd,,yes\nMul,One.,yes\n")
+        .file(
+            "b.csv",
+            "Op,Summary,Opset,GPU\nAdd,,13+,yes\nMul,Two.,,yes\n",
+        );
+    for name in ["a", "b"] {
+        let line = format!("import table {name}.csv -o {name}.json --framework A --version 1");
+        folder.sh(&line).ok();
+    }
+    let said = folder
+        .sh("merge a.json b.json -o kernel-support.json")
+        .stderr;
+    assert_has(&said, "the description of Mul");
+    assert_statuses(
+        &folder,
+        &[
+            ("Add CPU --opset 7", "yes"),
+            ("Add GPU --opset 7", "unknown"),
+        ],
+    );
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::statement::{self, Statement};
-use crate::artifact::{Artifact, Device, Name, Op, Opsets, Param, Source, dtype};
+use crate::artifact::{Artifact, Device, Name, Op, Opsets, Param, Source, Status, dtype};
 use crate::artifact::{MAX_DEVICES, MAX_DTYPES, MAX_ENTRIES, MAX_PARAMS};
 use crate::catalog::Dtypes;
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,10 +15,6 @@ use crate::lookup::Axis;
 pub const UNSTATED: &str = "unstated";
 /// Its ops go by their bare names.
 const ONNX_DOMAIN: &str = "ai.onnx";
-const EVERY_OPSET: Opsets = Opsets {
-    from: 1,
-    to: Opsets::ENDLESS,
-};
 
 /// All that has been read so far.
 #[derive(Default)]
@@ -125,7 +121,10 @@ impl Listing {
         if bounds.len() > MAX_ENTRIES {
             return Err(over_limit(&what, MAX_ENTRIES));
         }
-        let bounds: Vec<Opsets> = bounds.iter().map(|it| it.unwrap_or(EVERY_OPSET)).collect();
+        let bounds: Vec<Opsets> = bounds
+            .iter()
+            .map(|it| it.unwrap_or(Opsets::EVERY))
+            .collect();
         let stretches = Opsets::stretches(&bounds);
         if stretches.len() > MAX_ENTRIES {
             return Err(over_limit(&what, MAX_ENTRIES));
@@ -165,15 +164,15 @@ fn holds_in(statement: &Statement, stretch: Option<Opsets>) -> bool {
 /// Each param that is named, with the dtypes that something is said of.
 fn axes<'s>(statements: impl Iterator<Item = &'s Statement>, dtypes: &Dtypes) -> Vec<Axis<'s>> {
     let mut named = Vec::new();
-    let mut has_list = false;
+    let mut is_about_all = false;
     for statement in statements {
-        has_list |= statement.is_implied;
+        is_about_all |= statement.types.is_empty() && statement.status != Status::Unknown;
         let types = statement.types.iter();
         named.extend(types.map(|(name, own)| Axis::plain(name, dtypes.set(own))));
     }
     let mut axes = Axis::union(named);
-    // A list also speaks of the table's other dtypes, by leaving them out.
-    if has_list && let [only] = &mut axes[..] {
+    // A list, by leaving them out, and a plain status speak of the table's other dtypes too.
+    if is_about_all && let [only] = &mut axes[..] {
         only.dtypes = dtypes.set(dtypes.all());
     }
     axes

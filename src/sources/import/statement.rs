@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use crate::artifact::{Kernel, Map, Name, Opsets, Status};
 use crate::catalog::Dtypes;
 use crate::lookup::{Axis, Partition, Rule, TooComplex, compact};
+use crate::text::one_note;
 
 const NAMES_NO_DTYPES: &str = "The table does not say for which dtypes.";
 
@@ -95,9 +96,11 @@ pub fn kernels(
 /// The status and the note for calls that all of `statements` are about.
 fn weigh(statements: &[&Statement], op_has_params: bool) -> Kernel {
     let strongest = statements.iter().map(|each| each.strength()).max();
-    let deciding = statements
-        .iter()
-        .filter(|each| Some(each.strength()) == strongest);
+    // A dtype may be an exception to a yes for all, but a failure is never overruled.
+    let deciding = statements.iter().filter(|each| {
+        let is_doubt = each.strength() == Strength::ForAnyDtype && each.status != Status::Yes;
+        is_doubt || Some(each.strength()) == strongest
+    });
     let statuses = deciding.map(|each| each.status);
     let mut status = match (statuses.clone().min(), statuses.max()) {
         (Some(best), Some(worst)) if worst.is_worse_than(best) => Status::Conditional,
@@ -111,19 +114,7 @@ fn weigh(statements: &[&Statement], op_has_params: bool) -> Kernel {
     }
     Kernel {
         status,
-        note: one_note(notes),
+        note: one_note(notes).map(Name::from),
         ..Kernel::default()
     }
-}
-
-/// Several remarks as one footnote.
-pub fn one_note<T: AsRef<str>>(remarks: impl IntoIterator<Item = T>) -> Option<Name> {
-    let mut note = String::new();
-    for remark in remarks {
-        if !note.is_empty() {
-            note.push_str(if note.ends_with('.') { " " } else { "; " });
-        }
-        note.push_str(remark.as_ref());
-    }
-    (!note.is_empty()).then(|| note.into())
 }

@@ -1,10 +1,10 @@
 //! What the files must agree on, because no one artifact could say what both do.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::artifact::{Function, Name, Op, Param};
 use crate::catalog::{ArtifactFile, NameKey};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 
 /// Checks the framework, version and default namespace, before any name is unified.
 pub fn check_headers(files: &[ArtifactFile]) -> Result<()> {
@@ -114,4 +114,32 @@ fn pairs(files: &[ArtifactFile]) -> Vec<[&ArtifactFile; 2]> {
         }
     }
     pairs
+}
+
+/// A warning, if the files describe an op in different words and so only one of them is kept.
+pub fn differing_details(files: &[ArtifactFile]) -> Option<Diagnostic> {
+    let mut first_said = BTreeMap::new();
+    let mut differing = BTreeSet::new();
+    for ArtifactFile { artifact, .. } in files {
+        for op in &artifact.ops {
+            let details = [
+                ("description", op.description.as_deref()),
+                ("url", op.url.as_deref()),
+                ("category", op.category.as_deref()),
+            ];
+            for (key, value) in details.into_iter().filter(|(_, value)| value.is_some()) {
+                let id = artifact.id_of(op);
+                if *first_said
+                    .entry((id.clone(), op.opsets, key))
+                    .or_insert(value)
+                    != value
+                {
+                    differing.insert(format!("the {key} of {id}"));
+                }
+            }
+        }
+    }
+    let message = "the files differ in these details, of which one file's are kept";
+    let warning = Diagnostic::new(Severity::Warning, message);
+    (!differing.is_empty()).then(|| warning.listing(Vec::from_iter(differing)))
 }

@@ -39,10 +39,11 @@ pub fn merge_ops(files: &[ArtifactFile], merged: &Artifact) -> Result<Vec<Op>> {
 
 /// The ranges of opsets within which no entry starts or ends. `None` stands for all opsets.
 fn stretches(entries: &[FiledOp]) -> Vec<Option<Opsets>> {
-    let ranges: Vec<Opsets> = entries.iter().filter_map(|entry| entry.op.opsets).collect();
-    if ranges.is_empty() {
+    let ranges = entries.iter().map(|entry| entry.op.opsets);
+    if ranges.clone().all(|range| range.is_none()) {
         return vec![None];
     }
+    let ranges: Vec<Opsets> = ranges.map(|it| it.unwrap_or(Opsets::EVERY)).collect();
     Opsets::stretches(&ranges).into_iter().map(Some).collect()
 }
 

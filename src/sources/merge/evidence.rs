@@ -1,7 +1,7 @@
 //! What to believe where the files say different things of the same calls.
 
-use crate::artifact::{Kernel, ProcessorEffect, Status};
-use crate::text::{distinct, listed};
+use crate::artifact::{Kernel, Name, ProcessorEffect, Status};
+use crate::text::{distinct, listed, one_note};
 
 /// What a kernel's status rests on, from weakest to strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,7 @@ pub fn weigh(kernels: &[&Kernel], processors_differ: bool) -> Kernel {
     Kernel {
         status,
         probed: deciding.iter().all(|kernel| kernel.probed),
-        note: (!notes.is_empty()).then(|| notes.join(" ").into()),
+        note: one_note(notes).map(Name::from),
         failing: distinct(deciding.iter().flat_map(|kernel| kernel.failing.clone())),
         running: distinct(deciding.iter().flat_map(|kernel| kernel.running.clone())),
         declared: deciding.iter().filter_map(|kernel| kernel.declared).max(),

@@ -37,7 +37,7 @@ pub fn merge(mut files: Vec<ArtifactFile>, build: Option<Name>) -> Result<Export
     merged.ops = entries::merge_ops(&files, &merged)?;
     Ok(Exported {
         artifact: kernels::prune(merged)?,
-        remarks: Vec::new(),
+        remarks: Vec::from_iter(conflicts::differing_details(&files)),
     })
 }
 

@@ -151,7 +151,7 @@ impl ResultReader<'_> {
         self.key.push(is_supported.into());
         for part in [backend, op]
             .into_iter()
-            .chain(dtypes_in(&row[columns.params]))
+            .chain(dtypes_in(field(row, columns.params)))
         {
             self.key.push(SEPARATOR);
             self.key.extend_from_slice(part);
@@ -167,7 +167,11 @@ impl ResultReader<'_> {
     fn is_cut_or_stretched(&self, columns: &ResultColumns) -> bool {
         let op = field(&self.row, columns.op);
         let looks_like_op = op.first().is_some_and(u8::is_ascii_uppercase) && !op.contains(&b' ');
-        looks_like_op || self.row.iter().any(|cell| cell == b"support")
+        looks_like_op
+            || self
+                .row
+                .iter()
+                .any(|cell| cell.eq_ignore_ascii_case(b"support"))
     }
 
     fn blame(&self, message: &str) -> Diagnostic {
@@ -247,9 +251,11 @@ impl TestGroup {
 
 /// `type_a=q4_0` and `type_b=f32` in `type_a=q4_0,type_b=f32,m=16`.
 fn dtypes_in(params: &[u8]) -> impl Iterator<Item = &[u8]> {
-    TYPE.find_iter(params).filter_map(|at| {
-        let start = memchr::memrchr(b',', &params[..at]).map_or(0, |comma| comma + 1);
+    let mut end = 0;
+    TYPE.find_iter(params).filter_map(move |at| {
+        let start = end + memchr::memrchr(b',', params.get(end..at)?).map_or(0, |comma| comma + 1);
         let setting = params[start..].split(|&byte| byte == b',').next()?;
+        end = start + setting.len();
         let value = &setting[memchr::memchr(b'=', setting)? + 1..];
         // Every dtype has a width. `pool_type=avg` and `tri_type=2` are options.
         let is_dtype = value.first()?.is_ascii_alphabetic() && value.iter().any(u8::is_ascii_digit);

@@ -39,6 +39,12 @@ pub fn columns(
         lines
             .push("no column has statuses, so the rows are taken to list what is supported".into());
     }
+    if !observed.unusual_dtypes.is_empty() {
+        lines.push(format!(
+            "{}: dtypes",
+            quoted_list(&observed.unusual_dtypes, "and")
+        ));
+    }
     for status in distinct(observed.marks.values()) {
         let marks = observed.marks.iter().filter(|(_, own)| *own == status);
         let marks: Vec<&str> = marks.map(|(&mark, _)| mark).collect();
@@ -52,8 +58,16 @@ pub fn columns(
 }
 
 /// What may not be as the user expects.
-pub fn surprises(observed: &Observed) -> Vec<Diagnostic> {
+pub fn surprises(layout: &Layout, observed: &Observed) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
+    let mut lists = layout
+        .columns(Role::Dtype)
+        .chain(layout.columns(Role::Opsets));
+    if !layout.has_statuses() && lists.next().is_none() {
+        let message = "nothing but its being in the table says that an op is supported";
+        let warning = Diagnostic::new(Severity::Warning, message);
+        warnings.push(warning.help("if some are not, add a column `Status`"));
+    }
     if let silent @ [_, ..] = &observed.silent_ops[..] {
         let rows = counted(silent.len(), "row");
         let message = format!("there is no status in {rows}, whose ops will read as unknown");
@@ -71,6 +85,15 @@ pub fn surprises(observed: &Observed) -> Vec<Diagnostic> {
         warnings.push(warning.help("start it with `https://` to make it the op's link"));
     }
     warnings
+}
+
+/// For a table that was taken for a legend.
+pub fn skipped(file: SourceFile, table: &RawTable) -> Diagnostic {
+    let rows = counted(table.rows.len(), "row");
+    let message = format!("this table of {rows} does not seem to be about ops, and is left out");
+    Diagnostic::new(Severity::Warning, message)
+        .at(file.locate(table.header.span.clone()))
+        .help("if it is, head its first column `Op`")
 }
 
 /// The text that is in no table's rows.

@@ -32,6 +32,7 @@ pub fn read(file: SourceFile) -> Result<RawFile> {
     };
     Ok(RawFile {
         tables: vec![table],
+        legends: Vec::new(),
         left_out,
     })
 }

@@ -1,5 +1,7 @@
 //! Reads what a row says of its op, apart from what is supported: description, link and so on.
 
+use indexmap::IndexSet;
+
 use super::layout::Layout;
 use super::raw::{RawRow, RawTable};
 use super::roles::Role;
@@ -86,10 +88,9 @@ impl RowDetails {
 
     /// Gives the details to `op`, unless an earlier row gave it others.
     pub fn apply_to(&self, op: &mut Op) -> Result<(), Contradiction> {
-        for alias in &self.aliases {
-            if !op.aliases.contains(alias) {
-                op.aliases.push(alias.clone());
-            }
+        if !self.aliases.is_empty() && op.aliases != self.aliases {
+            let all: IndexSet<Name> = op.aliases.drain(..).chain(self.aliases.clone()).collect();
+            op.aliases.extend(all);
         }
         agree(&mut op.description, &self.description, Role::Description)?;
         agree(&mut op.url, &self.url, Role::Url)?;

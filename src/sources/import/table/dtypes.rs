@@ -17,8 +17,6 @@ static LOOKS_LIKE_DTYPE: LazyLock<Regex> = LazyLock::new(|| {
 static PARAM: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^([^\s:=,()]+)\s*[:=]\s*([^:].*)$").expect("it is valid"));
 
-const FOR_ANY_DTYPE: [&str; 6] = ["all", "any", "*", "-", "n/a", "none"];
-
 /// Some dtypes as they are written, and their param if that is named.
 pub struct WrittenDtypes<'t> {
     pub param: Option<&'t str>,
@@ -48,9 +46,6 @@ pub fn words(text: &str) -> Vec<&str> {
 
 /// What a column of dtypes has in a cell, where any name will do: `f16, f32` or `T: f16; U: i8`.
 pub fn in_own_column<'t>(text: &'t str, own: &[Name]) -> Result<Vec<WrittenDtypes<'t>>> {
-    if FOR_ANY_DTYPE.contains(&text.to_lowercase().as_str()) {
-        return Ok(Vec::new());
-    }
     if !PARAM.is_match(text) {
         let dtypes = names(text, own)?;
         let param = None;
@@ -75,7 +70,8 @@ fn names<'t>(text: &'t str, own: &[Name]) -> Result<Vec<&'t str>> {
     let names = list(text, own).unwrap_or_else(|| split_outside_brackets(text, ",;/|"));
     for name in names.iter().filter(|name| !is_dtype(name, own)) {
         let is_sentence = split_outside_brackets(name, " ").len() > 1;
-        if is_sentence || meant_by(name).is_some() {
+        let is_odd = name.contains(|c: char| !c.is_alphanumeric() && !"_.,():- ".contains(c));
+        if is_sentence || is_odd || meant_by(name).is_some() {
             return Err(not_a_dtype(name));
         }
     }

@@ -33,8 +33,11 @@ pub enum Purpose {
     Plain(Role),
     /// What the device in its heading supports.
     OwnDevice(Name),
-    /// Whether the row's device supports the dtype in its heading.
-    OneDtype,
+    /// Whether one dtype is supported: by the device in its heading, or else by the row's.
+    OneDtype {
+        device: Option<Name>,
+        dtype: Name,
+    },
     /// Notes on one device.
     NoteOn(Name),
 }
@@ -67,6 +70,7 @@ impl Layout {
         finder.go_by_headings()?;
         finder.find_ops()?;
         finder.take_the_rest_for_devices()?;
+        finder.settle_notes();
         finder.check_devices()?;
         finder.check_repeats()?;
         let purposes: Vec<Purpose> = finder.purposes.into_iter().flatten().collect();
@@ -97,16 +101,28 @@ impl Purpose {
     pub fn is_support(&self) -> bool {
         matches!(
             self,
-            Self::OwnDevice(_) | Self::OneDtype | Self::Plain(Role::Status)
+            Self::OwnDevice(_) | Self::OneDtype { .. } | Self::Plain(Role::Status)
         )
     }
 
-    /// "the ops' names".
+    /// The device that its heading names.
+    pub fn device(&self) -> Option<&Name> {
+        match self {
+            Self::OwnDevice(device) => Some(device),
+            Self::OneDtype { device, .. } => device.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// For the user, as in "descriptions".
     pub fn in_words(&self) -> String {
         let words = match self {
             Self::OwnDevice(device) => return format!("the device `{device}`"),
             Self::NoteOn(device) => return format!("notes on {device}"),
-            Self::OneDtype => "whether that dtype is supported",
+            Self::OneDtype { device, dtype } => {
+                let device = device.as_deref().unwrap_or("the device");
+                return format!("whether {device} supports {dtype}");
+            }
             Self::Plain(Role::Op) => "ops",
             Self::Plain(Role::Namespace) => "namespaces",
             Self::Plain(Role::Device) => "devices",
@@ -138,7 +154,6 @@ impl LayoutFinder<'_> {
 
     fn by_heading(&self, column: usize) -> Option<Purpose> {
         let heading = self.table.heading(column);
-        let first = self.table.column(column).next().map(|cell| &cell.text);
         let vocabulary = self.hints.vocabulary;
         let mut given = self.hints.columns.iter();
         let given = given.rfind(|given| given.is_about(heading, column));
@@ -146,12 +161,17 @@ impl LayoutFinder<'_> {
             (Some(given), _) => given.role,
             // An op's "type" is as often its category.
             (None, Some(Role::Dtype)) if heading.to_lowercase().starts_with("type") => {
-                dtypes::list(first?, vocabulary.dtypes).map(|_| Role::Dtype)?
+                let mut cells = self.table.column(column);
+                let has_dtypes =
+                    cells.all(|it| dtypes::list(&it.text, vocabulary.dtypes).is_some());
+                has_dtypes.then_some(Role::Dtype)?
             }
             (None, Some(role)) => role,
-            _ if heading.is_empty() && first.is_none() => Role::Ignore,
-            _ if dtypes::is_dtype(heading, vocabulary.dtypes) => return Some(Purpose::OneDtype),
-            _ => return self.notes_on_device(heading).map(Purpose::NoteOn),
+            _ if heading.is_empty() && self.table.column(column).next().is_none() => Role::Ignore,
+            _ => {
+                let of_dtype = self.of_one_dtype(heading);
+                return of_dtype.or_else(|| self.notes_on_device(heading).map(Purpose::NoteOn));
+            }
         };
         if role == Role::Device && self.holds_statuses(column) {
             return Some(Purpose::OwnDevice(device_name(heading)));
@@ -170,6 +190,32 @@ impl LayoutFinder<'_> {
         cells.all(|cell| self.hints.vocabulary.read(&cell.text, true).is_ok())
     }
 
+    /// For a heading such as `FP16`, `GPU fp16` or `GPU (fp16)`.
+    fn of_one_dtype(&self, heading: &str) -> Option<Purpose> {
+        let (device, last) = heading.rsplit_once(' ').unwrap_or(("", heading));
+        let dtype = last.trim_matches(['(', ')']);
+        // `Long` is as likely the end of a device's name.
+        let has_width = device.is_empty() || dtype.contains(char::is_numeric);
+        (has_width && dtypes::is_dtype(dtype, self.hints.vocabulary.dtypes)).then(|| {
+            Purpose::OneDtype {
+                device: (!device.is_empty()).then(|| device_name(device)),
+                dtype: dtype.into(),
+            }
+        })
+    }
+
+    /// Notes on what turned out to be no device are notes on the row.
+    fn settle_notes(&mut self) {
+        let known = self.purposes.clone();
+        for purpose in self.purposes.iter_mut().flatten() {
+            if let Purpose::NoteOn(device) = purpose
+                && !known.iter().flatten().any(|it| it.device() == Some(device))
+            {
+                *purpose = Purpose::Plain(Role::Note);
+            }
+        }
+    }
+
     /// `CUDA` for `CUDA notes`, if that is another column's heading.
     fn notes_on_device(&self, heading: &str) -> Option<Name> {
         let (device, last) = heading.rsplit_once([' ', '_'])?;
@@ -180,18 +226,17 @@ impl LayoutFinder<'_> {
 
     /// Without a heading that says so, the ops are in the first column.
     fn find_ops(&mut self) -> Result<()> {
-        let header = &self.table.header;
+        if self.has(Role::Op) {
+            return Ok(());
+        }
         let vocabulary = self.hints.vocabulary;
-        for cell in &header.cells {
+        for cell in &self.table.header.cells {
             let support = vocabulary.read(&cell.text, false);
             if self.purposes[cell.column].is_none() && support.is_ok_and(|it| it.mark.is_some()) {
                 let problem = Diagnostic::error("this is a status, where a heading should be");
                 let help = "start the table with a row such as `Op, CPU, GPU`";
                 return Err(self.blame(cell.column, problem.help(help)));
             }
-        }
-        if self.has(Role::Op) {
-            return Ok(());
         }
         let ignored = Some(Purpose::Plain(Role::Ignore));
         match self.purposes.iter_mut().find(|it| **it != ignored) {
@@ -231,7 +276,7 @@ impl LayoutFinder<'_> {
         let mut rows = self.table.rows.iter();
         let row = rows.find(|row| row.cell(column).is_some());
         let problem = Diagnostic::error("this cell is under no heading")
-            .help("add a heading, or put quotes around a cell that has the delimiter in it");
+            .help("give each column a heading of its own, or put quotes around a cell that has the delimiter in it");
         let row = row.unwrap_or(&self.table.header);
         self.table.blame(self.file, row, column, problem)
     }
@@ -239,7 +284,7 @@ impl LayoutFinder<'_> {
     /// Every status must be of some device, and `--device` of some use.
     fn check_devices(&self) -> Result<()> {
         let purposes = || self.purposes.iter().flatten();
-        let is_own = |purpose: &Purpose| matches!(purpose, Purpose::OwnDevice(_));
+        let is_own = |purpose: &Purpose| purpose.device().is_some();
         let of_rows_device = purposes().position(|it| it.is_support() && !is_own(it));
         let needs_device = of_rows_device.is_some() || !purposes().any(is_own);
         let devices = purposes().position(|it| *it == Purpose::Plain(Role::Device));
@@ -265,14 +310,15 @@ impl LayoutFinder<'_> {
         for (column, purpose) in self.purposes.iter().enumerate() {
             let may_repeat = matches!(
                 purpose,
-                Some(Purpose::Plain(Role::Note | Role::Ignore | Role::Dtype) | Purpose::OneDtype)
+                Some(Purpose::Plain(Role::Note | Role::Ignore | Role::Dtype))
             );
             let earlier = self.purposes[..column].iter().position(|it| it == purpose);
             if let Some((earlier, purpose)) = earlier.zip(purpose.as_ref()).filter(|_| !may_repeat)
             {
                 let (earlier, what) = (earlier + 1, purpose.in_words());
                 let problem = Diagnostic::error(format!("column {earlier} has {what} already"));
-                let help = how_to_name_role(&(column + 1).to_string());
+                let help =
+                    format!("give one of them another role, as in `--column {earlier}=note`");
                 return Err(self.blame(column, problem.help(help)));
             }
         }
@@ -293,7 +339,7 @@ impl LayoutFinder<'_> {
 pub fn how_to_name_role(heading: &str) -> String {
     format!(
         "to give the column a role, pass `--column '{heading}=note'`; \
-         others are `status`, `description`, `category`, `url` and `ignore`"
+         or `status`, `dtype`, `opset`, `device`, `description`, `category`, `url` or `ignore`"
     )
 }
 

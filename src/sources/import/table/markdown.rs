@@ -1,10 +1,13 @@
 //! Finds the tables of ops in a Markdown file.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-use rustc_hash::FxHashMap;
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::marks::status_of;
 use super::raw::{CellMarkup, RawCell, RawFile, RawRow, RawTable, tidy};
 use super::roles::has_op_heading;
 use crate::artifact::Name;
@@ -12,8 +15,11 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
 /// The tags that only change how text looks. Any other may well be text, as `<T>` is.
 const STYLES: [&str; 10] = [
-    "b", "i", "u", "em", "strong", "code", "small", "sub", "sup", "span",
+    "a", "b", "i", "u", "em", "strong", "code", "small", "sub", "span",
 ];
+
+static HTML_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"^<a\s[^>]*?href=["']([^"']+)"#).expect("it is valid"));
 
 /// An event, and the bytes that it came from.
 type Placed<'t> = (Event<'t>, Range<usize>);
@@ -25,7 +31,7 @@ struct MarkdownReader<'t> {
     footnotes: FxHashMap<String, String>,
 }
 
-/// Its tables. Where some have a column of ops, the others are taken for legends and left out.
+/// Its tables of ops, and what else it has.
 pub fn read(file: SourceFile) -> Result<RawFile> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     let parser = Parser::new_ext(file.text, options);
@@ -39,12 +45,14 @@ pub fn read(file: SourceFile) -> Result<RawFile> {
 
     let mut found = RawFile::default();
     let mut section = None;
+    let used = footnotes_in_tables(&events);
     for block in children(&events) {
         match &block[0].0 {
             Event::Start(Tag::Table(_)) => {
                 found.tables.push(reader.table(block, section.clone())?);
             }
-            Event::Start(Tag::FootnoteDefinition(_)) => {}
+            Event::Start(Tag::FootnoteDefinition(label))
+                if used.contains(&label.to_lowercase()) => {}
             Event::Start(Tag::Heading { .. }) => {
                 section = reader.cell(block, 0).map(|heading| heading.text);
                 found.left_out.push(block[0].1.clone());
@@ -52,12 +60,7 @@ pub fn read(file: SourceFile) -> Result<RawFile> {
             _ => found.left_out.push(block[0].1.clone()),
         }
     }
-    if found.tables.iter().any(|it| has_op_heading(&it.header)) {
-        let legends = found
-            .tables
-            .extract_if(.., |it| !has_op_heading(&it.header));
-        found.left_out.extend(legends.map(|it| it.header.span));
-    }
+    found.legends = take_legends(&mut found.tables);
     // A heading over all the tables is a title, and no category.
     if found
         .tables
@@ -67,6 +70,38 @@ pub fn read(file: SourceFile) -> Result<RawFile> {
         found.tables.iter_mut().for_each(|it| it.section = None);
     }
     Ok(found)
+}
+
+/// Those of marks and, where some table has a column of ops, those that are like no such table.
+fn take_legends(tables: &mut Vec<RawTable>) -> Vec<RawTable> {
+    let mut legends: Vec<RawTable> = tables.extract_if(.., |it| explains_marks(it)).collect();
+    let of_ops = tables.iter().filter(|it| has_op_heading(&it.header));
+    let headings = of_ops.flat_map(|it| &it.header.cells);
+    let headings: FxHashSet<Name> = headings.map(|cell| cell.text.clone()).collect();
+    if !headings.is_empty() {
+        legends.extend(tables.extract_if(.., |table| {
+            let mut own = table.header.cells.iter();
+            !own.any(|cell| headings.contains(&cell.text))
+        }));
+    }
+    legends
+}
+
+fn explains_marks(table: &RawTable) -> bool {
+    let mut first = table.column(0).peekable();
+    let is_symbol = |text: &str| !text.contains(char::is_alphanumeric);
+    first.peek().is_some()
+        && first.all(|it| is_symbol(&it.text) && status_of(&it.text, &[]).is_some())
+}
+
+/// Their labels, in lower case.
+fn footnotes_in_tables(events: &[Placed]) -> FxHashSet<String> {
+    let tables = children(events).filter(|block| matches!(block[0].0, Event::Start(Tag::Table(_))));
+    let labels = tables.flatten().filter_map(|(event, _)| match event {
+        Event::FootnoteReference(label) => Some(label.to_lowercase()),
+        _ => None,
+    });
+    labels.collect()
 }
 
 /// The events of each element at the top of `events`.
@@ -141,16 +176,21 @@ impl MarkdownReader<'_> {
         let mut text = String::new();
         let mut markup = CellMarkup::default();
         let mut open_link = None;
-        for (event, _) in inside(element) {
-            let words = words_of(event);
+        for (event, span) in inside(element) {
+            let words = words_of(event, &self.file.text[span.clone()]);
             text.push_str(words);
             markup.with_urls.push_str(words);
             match event {
                 Event::Start(Tag::Link {
                     link_type,
                     dest_url,
+                    title,
                     ..
                 }) if !dest_url.is_empty() => {
+                    // On an op's name, a title only repeats it.
+                    markup
+                        .footnotes
+                        .extend((column > 0 && !title.is_empty()).then(|| title.to_string()));
                     markup.urls.push(dest_url.to_string());
                     let shows_url = matches!(link_type, LinkType::Autolink | LinkType::Email);
                     open_link = (!shows_url).then_some(dest_url);
@@ -158,6 +198,12 @@ impl MarkdownReader<'_> {
                 Event::End(TagEnd::Link) => {
                     let address = open_link.take().map(|url| format!(" ({url})"));
                     markup.with_urls.extend(address);
+                }
+                Event::InlineHtml(tag) => {
+                    for (_, [url]) in HTML_LINK.captures_iter(tag).map(|it| it.extract()) {
+                        markup.urls.push(url.to_owned());
+                        markup.with_urls.extend(["(", url, ") "]);
+                    }
                 }
                 Event::FootnoteReference(label) => {
                     let footnote = self.footnotes.get(&label.to_lowercase());
@@ -177,13 +223,23 @@ impl MarkdownReader<'_> {
     }
 }
 
-fn words_of<'e>(event: &'e Event) -> &'e str {
+/// `written` is the event's part of the file.
+fn words_of<'e>(event: &'e Event, written: &str) -> &'e str {
     match event {
+        // In a table of ops, `__mul__` is a name, and not bold.
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
+            if written.starts_with("__") && !written.contains(' ') =>
+        {
+            "__"
+        }
+        Event::InlineHtml(tag) if tag.eq_ignore_ascii_case("<sup>") => "^",
+        Event::InlineHtml(tag) if tag.starts_with("<!--") || HTML_LINK.is_match(tag) => "",
         Event::Text(words) | Event::Code(words) | Event::Html(words) => words,
         Event::InlineHtml(tag) => {
             let name = tag.trim_matches(['<', '/', '>', ' ']).to_lowercase();
             match name.as_str() {
                 "br" => "\n",
+                "sup" => "",
                 name if STYLES.contains(&name) => "",
                 _ => tag,
             }

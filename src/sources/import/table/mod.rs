@@ -4,6 +4,7 @@ mod account;
 mod delimited;
 mod details;
 mod dtypes;
+mod entry;
 mod layout;
 mod markdown;
 mod marks;
@@ -83,8 +84,11 @@ impl<'o> TableImport<'o> {
         match find_tables(file) {
             Ok(RawFile {
                 tables,
+                legends,
                 mut left_out,
             }) => {
+                let skipped = legends.iter().map(|it| account::skipped(file, it));
+                self.remarks.extend(skipped);
                 for table in &tables {
                     self.add_table(file, table);
                     let linked = table.header.cells.iter().filter(|it| it.markup.is_some());
@@ -115,7 +119,7 @@ impl<'o> TableImport<'o> {
         let observed = &reader.observed;
         self.remarks
             .push(account::columns(file, table, &layout, observed));
-        self.remarks.extend(account::surprises(observed));
+        self.remarks.extend(account::surprises(&layout, observed));
         self.remarks.extend(errors);
     }
 

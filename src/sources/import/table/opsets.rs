@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::dtypes::split_outside_brackets;
-use crate::artifact::Opsets;
+use crate::artifact::{MAX_ENTRIES, Opsets};
 
 static DOMAIN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(\w+(?:\.[\w-]+)+)\s*\((.*)\)$").expect("it is valid"));
@@ -35,7 +35,7 @@ pub fn ranges(text: &str) -> Option<Vec<DomainRange<'_>>> {
             ranges.push(DomainRange { domain, opsets });
         }
     }
-    (!ranges.is_empty()).then_some(ranges)
+    (1..=MAX_ENTRIES).contains(&ranges.len()).then_some(ranges)
 }
 
 /// Whether it is opsets and can be nothing else, as a bare number can.
@@ -51,5 +51,5 @@ fn range(text: &str) -> Option<Opsets> {
         None if found.name("open").or(found.name("plus")).is_some() => Opsets::ENDLESS,
         None => from,
     };
-    (from <= to).then_some(Opsets { from, to })
+    (1..=to).contains(&from).then_some(Opsets { from, to })
 }

@@ -10,6 +10,8 @@ use crate::text::is_invisible;
 #[derive(Default)]
 pub struct RawFile {
     pub tables: Vec<RawTable>,
+    /// The tables that are about something else than ops.
+    pub legends: Vec<RawTable>,
     /// The bytes of each piece of text that is in none of them.
     pub left_out: Vec<Range<usize>>,
 }

@@ -1,11 +1,13 @@
 //! Turns each row of a table into statements.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::details::RowDetails;
 use super::dtypes::{self, WrittenDtypes};
+use super::entry::Entry;
 use super::layout::{Hints, Layout, Purpose, device_name, how_to_name_role};
+use super::marks::status_of;
 use super::opsets::{self, DomainRange};
 use super::raw::{RawRow, RawTable};
 use super::roles::Role;
@@ -13,7 +15,6 @@ use super::support::Support;
 use crate::artifact::{Function, Map, Name, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::import::ledger::{DeviceNumber, Ledger};
-use crate::sources::import::statement::{Statement, one_note};
 use crate::text::distinct;
 
 /// Reads the rows of one table into the ledger.
@@ -33,6 +34,8 @@ pub struct Observed<'a> {
     /// The ops of the rows that say nothing of any device.
     pub silent_ops: Vec<&'a str>,
     pub local_links: usize,
+    /// The words that were taken for dtypes only because of their column.
+    pub unusual_dtypes: IndexSet<Name>,
     /// The first row that spoke of each thing in a column of a device's own.
     first_rows: FxHashMap<Topic<'a>, &'a RawRow>,
 }
@@ -46,18 +49,6 @@ pub struct BadCell {
     pub problem: Diagnostic,
 }
 
-/// What the row says of one device.
-struct Entry<'a> {
-    device: DeviceNumber,
-    status: Status,
-    types: Map<Vec<Name>>,
-    opsets: Vec<DomainRange<'a>>,
-    /// Whether the dtypes, or the opsets, are all that is supported.
-    lists_dtypes: bool,
-    lists_opsets: bool,
-    notes: Vec<String>,
-}
-
 impl<'a> RowReader<'a> {
     /// Fails at the row's first cell that cannot be read.
     pub fn read(&mut self, row: &'a RawRow) -> Result<(), BadCell> {
@@ -65,9 +56,7 @@ impl<'a> RowReader<'a> {
         let details = RowDetails::read(self.table, self.layout, row);
         let entries = self.entries(row)?;
         self.observed.local_links += usize::from(details.has_local_link);
-        let has_statuses = self.layout.purposes.iter().map(Purpose::is_support);
-        let mut of_statuses = has_statuses.enumerate().filter(|&(_, is_one)| is_one);
-        if self.layout.has_statuses() && of_statuses.all(|(column, _)| row.cell(column).is_none()) {
+        if self.lacks_its_statuses(row) {
             self.observed.silent_ops.push(name);
         }
 
@@ -93,6 +82,11 @@ impl<'a> RowReader<'a> {
         Ok(())
     }
 
+    fn lacks_its_statuses(&self, row: &RawRow) -> bool {
+        let purposes = &self.layout.purposes;
+        self.layout.has_statuses() && !row.cells.iter().any(|it| purposes[it.column].is_support())
+    }
+
     /// The op's namespace and name.
     fn op(&self, row: &'a RawRow) -> Result<(Option<&'a str>, &'a str), BadCell> {
         let column = self.layout.columns(Role::Op).next().unwrap_or_default();
@@ -100,6 +94,14 @@ impl<'a> RowReader<'a> {
         let problem = match written {
             "" => Diagnostic::error("the op's name is missing")
                 .help("fill it in; a merged cell is saved only in its first row"),
+            _ if written.contains(", ") || written.contains("; ") => {
+                Diagnostic::error(format!("`{written}` looks like several ops"))
+                    .help("give each a row; other names for one op go in a column `Aliases`")
+            }
+            _ if written.contains('^') || written.contains("~~") || written.contains("</") => {
+                Diagnostic::error(format!("`{written}` has markup that is no part of a name"))
+                    .help("say it in a column `Notes`, or in a footnote such as `[^1]`")
+            }
             _ if written.starts_with('[') && written.contains("][") => {
                 Diagnostic::error(format!("the link `{written}` is not defined"))
                     .help("add its `[label]: address` line, or take the brackets off")
@@ -129,10 +131,10 @@ impl<'a> RowReader<'a> {
         }
         let mut entries = Vec::new();
         for (column, purpose) in self.layout.purposes.iter().enumerate() {
-            let device = match purpose {
-                Purpose::OwnDevice(name) => self.ledger.device(name).map_err(in_column(column))?,
-                _ if purpose.is_support() => self.device_of(row)?,
-                _ => continue,
+            let device = match purpose.device() {
+                Some(name) => self.ledger.device(name).map_err(in_column(column))?,
+                None if purpose.is_support() => self.device_of(row)?,
+                None => continue,
             };
             let entry = Entry::new(device, types.clone(), opsets.clone());
             let entry = self.with_cell(entry, row, column);
@@ -151,18 +153,27 @@ impl<'a> RowReader<'a> {
         let mut entry = Entry::new(self.device_of(row)?, types, opsets);
         entry.lists_dtypes = !entry.types.is_empty();
         entry.lists_opsets = !entry.opsets.is_empty();
-        let lists = [Role::Dtype, Role::Opsets].map(|role| self.layout.columns(role));
-        let lists: Vec<usize> = lists.into_iter().flatten().collect();
-        let Some(&first) = lists
-            .first()
-            .filter(|_| !entry.lists_dtypes && !entry.lists_opsets)
-        else {
-            return Ok(entry);
-        };
-        // Where the list should be, there is "all", "none" or nothing.
-        let support = self.hints.vocabulary.read(row.text(first), false);
-        entry.status = support.map_or(Status::Yes, |support| support.status);
+        if !entry.lists_dtypes && !entry.lists_opsets {
+            entry.status = self.in_place_of_list(row).unwrap_or(Status::Yes);
+        }
+        let section = self.table.section.as_deref().unwrap_or_default();
+        if let Some(status) = self.mark(section).filter(|&status| status != Status::Yes) {
+            // Under "Not supported", a list is of what is not, and says nothing of the rest.
+            (entry.status, entry.lists_dtypes, entry.lists_opsets) = (status, false, false);
+        }
         Ok(entry)
+    }
+
+    /// What "all", "none" or an empty cell means where a list should be.
+    fn in_place_of_list(&self, row: &RawRow) -> Option<Status> {
+        let mut lists = self.layout.columns(Role::Dtype);
+        let column = lists.next().or(self.layout.columns(Role::Opsets).next())?;
+        Some(self.mark(row.text(column)).unwrap_or(Status::Unknown))
+    }
+
+    fn mark(&self, text: &str) -> Option<Status> {
+        let text = if text == "*" { "all" } else { text };
+        status_of(text, self.hints.vocabulary.marks)
     }
 
     /// Adds to `entry` what a cell with a status says.
@@ -172,24 +183,25 @@ impl<'a> RowReader<'a> {
         row: &'a RawRow,
         column: usize,
     ) -> Result<Entry<'a>> {
-        let heading = self.table.heading(column);
         let support = self.support(row, column)?;
         entry.status = support.status;
         entry.notes.extend(support.remark.map(str::to_owned));
         if let Some(cell) = row.cell(column) {
             entry.notes.extend([cell.urls(), cell.footnotes()].concat());
         }
-        let mut dtypes = support.dtypes;
+        let mut dtypes: Vec<&str> = support.dtypes;
         entry.lists_dtypes = !dtypes.is_empty();
         entry.lists_opsets = !support.opsets.is_empty();
-        match &self.layout.purposes[column] {
-            Purpose::OneDtype if entry.lists_dtypes => return Err(named_twice("dtypes")),
-            Purpose::OneDtype => dtypes.push(heading),
-            Purpose::OwnDevice(device) => {
-                self.check_not_repeated(row, column)?;
-                entry.notes.extend(self.note_on(device, row));
+        let purpose = &self.layout.purposes[column];
+        if let Purpose::OneDtype { dtype, .. } = purpose {
+            if entry.lists_dtypes {
+                return Err(named_twice("dtypes"));
             }
-            _ => {}
+            dtypes.push(dtype);
+        }
+        if let Some(device) = purpose.device() {
+            self.check_not_repeated(row, column)?;
+            entry.notes.extend(self.note_on(device, row));
         }
         if !dtypes.is_empty() {
             if !entry.types.is_empty() {
@@ -256,7 +268,7 @@ impl<'a> RowReader<'a> {
         let name = column.map(|at| row.text(at)).or(self.hints.device);
         let device = match name.unwrap_or_default() {
             "" => Err(Diagnostic::error("the device is missing").help("fill it in")),
-            name if name.contains([',', ';']) => {
+            name if name.contains([',', ';']) || self.mark(name) == Some(Status::Yes) => {
                 let problem = Diagnostic::error(format!("`{name}` looks like several devices"));
                 Err(problem.help("give each a row, or a column"))
             }
@@ -270,27 +282,52 @@ impl<'a> RowReader<'a> {
         let columns = self.layout.columns(Role::Dtype);
         let is_alone = columns.clone().count() == 1;
         let mut types = Map::default();
-        for column in columns.filter(|&column| !row.text(column).is_empty()) {
+        for column in columns {
+            let text = row.text(column);
+            match self.mark(text) {
+                Some(Status::No | Status::Conditional)
+                    if self.layout.has_statuses() && text.to_lowercase() != "none" =>
+                {
+                    return Err(in_column(column)(dtypes::not_a_dtype(text)));
+                }
+                None if !text.is_empty() => {}
+                // Such as "all" or "n/a".
+                _ => continue,
+            }
             let own_name = self.table.heading(column).replace(' ', "_");
             let has_name = !is_alone && !own_name.is_empty();
             let unnamed = if has_name { &own_name } else { Function::PARAM };
-            let written = dtypes::in_own_column(row.text(column), self.hints.vocabulary.dtypes);
+            let written = dtypes::in_own_column(text, self.hints.vocabulary.dtypes);
             for WrittenDtypes { param, dtypes } in written.map_err(in_column(column))? {
                 let dtypes = self.spelt(&dtypes).map_err(in_column(column))?;
-                types.set(param.unwrap_or(unnamed).into(), dtypes);
+                let param = param.unwrap_or(unnamed);
+                if types.get(param).is_some() {
+                    let problem = Diagnostic::error(format!("the param `{param}` is named twice"));
+                    return Err(in_column(column)(
+                        problem.help("give each a name of its own"),
+                    ));
+                }
+                types.set(param.into(), dtypes);
             }
         }
         Ok(types)
     }
 
     fn spelt(&mut self, written: &[&str]) -> Result<Vec<Name>> {
+        let unusual = written
+            .iter()
+            .filter(|it| !dtypes::is_dtype(it, self.hints.vocabulary.dtypes));
+        self.observed.unusual_dtypes.extend(unusual.map(Name::new));
         written.iter().map(|each| self.ledger.dtype(each)).collect()
     }
 
     /// The opsets that the row is about.
     fn opsets(&self, row: &'a RawRow) -> Result<Vec<DomainRange<'a>>, BadCell> {
         let column = self.layout.columns(Role::Opsets).next().unwrap_or_default();
-        let Some(text) = self.text_of(Role::Opsets, row).filter(|&text| text != "-") else {
+        let Some(text) = self
+            .text_of(Role::Opsets, row)
+            .filter(|text| opsets::ranges(text).is_some() || self.mark(text).is_none())
+        else {
             return Ok(Vec::new());
         };
         opsets::ranges(text).ok_or_else(|| {
@@ -299,43 +336,6 @@ impl<'a> RowReader<'a> {
                 .help("a spreadsheet turns `7-12` into a date, and leaves `opsets 7-12` alone");
             BadCell { column, problem }
         })
-    }
-}
-
-impl<'a> Entry<'a> {
-    fn new(device: DeviceNumber, types: Map<Vec<Name>>, opsets: Vec<DomainRange<'a>>) -> Self {
-        Self {
-            device,
-            status: Status::Yes,
-            types,
-            opsets,
-            lists_dtypes: false,
-            lists_opsets: false,
-            notes: Vec::new(),
-        }
-    }
-
-    /// What it says of the op in one domain.
-    fn statements(&self, domain: Option<&str>, row_notes: &[String]) -> Vec<Statement> {
-        let in_domain = self.opsets.iter().filter(|range| range.domain == domain);
-        let mut ranges: Vec<_> = in_domain.map(|range| Some(range.opsets)).collect();
-        if self.opsets.is_empty() {
-            ranges.push(None);
-        }
-        let note = one_note(self.notes.iter().chain(row_notes));
-        let mut statements = Vec::new();
-        for opsets in ranges {
-            statements.push(Statement {
-                types: self.types.clone(),
-                opsets,
-                status: self.status,
-                note: note.clone(),
-                is_implied: false,
-            });
-            statements.extend(self.lists_dtypes.then(|| Statement::on_the_rest(opsets)));
-        }
-        statements.extend(self.lists_opsets.then(|| Statement::on_the_rest(None)));
-        statements
     }
 }
 

@@ -45,7 +45,7 @@ impl Vocabulary<'_> {
         if let Some(support) = self.marked(text, "")? {
             return Ok(support);
         }
-        if let Some(support) = self.listed(text) {
+        if let Some(support) = self.listed(text)? {
             return Ok(support);
         }
         for (mark, rest) in splits(text) {
@@ -56,17 +56,31 @@ impl Vocabulary<'_> {
         Err(self.unreadable(text))
     }
 
-    /// `f16, f32`, perhaps with a remark in brackets after it.
-    fn listed<'t>(&self, text: &'t str) -> Option<Support<'t>> {
-        let (list, remark) = match text.split_once(" (") {
-            Some((list, remark)) => (list, Some(remark.strip_suffix(')')?)),
-            None => (text, None),
+    /// `f16, f32`, perhaps with remarks in brackets.
+    fn listed<'t>(&self, text: &'t str) -> Result<Option<Support<'t>>> {
+        let mut support = Support::default();
+        let mut remarks = Vec::new();
+        for part in dtypes::split_outside_brackets(text.trim_matches(['[', ']', '{', '}']), ",;") {
+            let (list, remark) = part.split_once(" (").unwrap_or((part, ")"));
+            let (Some(list), Some(remark)) =
+                (dtypes::list(list, self.dtypes), remark.strip_suffix(')'))
+            else {
+                return Ok(None);
+            };
+            support.dtypes.extend(list);
+            remarks.extend(Some(remark).filter(|it| !it.is_empty()));
+        }
+        support.remark = match (&support.dtypes[..], &remarks[..]) {
+            ([], _) => return Ok(None),
+            (_, []) => None,
+            ([_], &[remark]) => Some(remark),
+            // Only the whole text says which dtype a remark is about.
+            _ => Some(text),
         };
-        Some(Support {
-            dtypes: dtypes::list(list, self.dtypes)?,
-            remark,
-            ..Support::default()
-        })
+        for remark in remarks {
+            self.require_agreement(text, Status::Yes, remark)?;
+        }
+        Ok(Some(support))
     }
 
     /// `None` if `mark` is none.
@@ -74,24 +88,40 @@ impl Vocabulary<'_> {
         let Some(status) = marks::status_of(mark, self.marks) else {
             return Ok(None);
         };
-        let mut support = Support::plain(status);
         let rest = bare(rest);
-        match marks::status_of(rest, self.marks) {
-            _ if rest.is_empty() => {}
-            Some(same) if same == status => {}
-            // A number after a mark is a footnote's.
-            Some(_) if !rest.starts_with(char::is_alphanumeric) => {
-                let problem = Diagnostic::error(format!("`{mark}` and `{rest}` disagree"));
-                return Err(problem.help("keep one mark, or give each a column"));
+        self.require_agreement(mark, status, rest)?;
+        let mut support = match (status, self.listed(rest)?) {
+            _ if rest.is_empty() || self.status_in_words(rest).is_some() => Support::plain(status),
+            (Status::Yes, Some(listed)) => listed,
+            (Status::No, Some(_)) => {
+                let problem = Diagnostic::error(format!(
+                    "`{mark}` says nothing of other dtypes than `{rest}`"
+                ));
+                return Err(problem.help("list the dtypes that do run"));
             }
-            // After any other mark, a list could be of what works or of what does not.
-            _ => match self.listed(rest).filter(|_| status == Status::Yes) {
-                Some(listed) => support = listed,
-                None => support.remark = Some(rest),
-            },
-        }
+            _ => Support::with_remark(status, rest),
+        };
         support.mark = Some(mark.trim());
         Ok(Some(support))
+    }
+
+    /// A number after a mark is a footnote's, and no status.
+    fn status_in_words(&self, text: &str) -> Option<Status> {
+        marks::status_of(text, self.marks).filter(|_| !text.starts_with(char::is_numeric))
+    }
+
+    /// Fails if a remark is another status, or has one: `✅ f32 ❌ f16`, `yes: f32, no: f16`.
+    fn require_agreement(&self, first: &str, status: Status, remark: &str) -> Result<()> {
+        let symbols = remark.matches(|c: char| !c.is_ascii() && !"×√–—".contains(c));
+        let labels = remark.split(' ').filter_map(|word| word.strip_suffix(':'));
+        let labels = labels.filter(|word| ["yes", "no"].contains(&word.to_lowercase().as_str()));
+        for part in [remark].into_iter().chain(symbols).chain(labels) {
+            if self.status_in_words(part).is_some_and(|own| own != status) {
+                let problem = Diagnostic::error(format!("`{first}` and `{part}` disagree"));
+                return Err(problem.help("keep one status, or list only the dtypes that run"));
+            }
+        }
+        Ok(())
     }
 
     fn unreadable(&self, text: &str) -> Diagnostic {
@@ -99,6 +129,7 @@ impl Vocabulary<'_> {
             .into_iter()
             .partition(|word| dtypes::is_dtype(word, self.dtypes));
         if let [word] = other[..]
+            && self.status_in_words(word).is_none()
             && (!known.is_empty() || dtypes::meant_by(word).is_some())
         {
             return dtypes::not_a_dtype(word);
@@ -111,12 +142,33 @@ impl Vocabulary<'_> {
             Diagnostic::error(format!("`{text}` is not a status, dtypes or opsets"))
         };
         problem.help(format!(
-            "write yes, no or partial, or say what it means: `--mark '{text}=yes'`"
+            "write yes, no or partial, or say what it means: `--mark '{text}=STATUS'`"
         ))
     }
 }
 
-impl Support<'_> {
+impl<'t> Support<'t> {
+    /// After a yes, a remark may name opsets or make an exception.
+    fn with_remark(status: Status, remark: &'t str) -> Self {
+        let lower = remark.to_lowercase();
+        let names_opsets = lower.ends_with(['+', ')']) || lower.starts_with("opset");
+        let is_exception = lower.starts_with("except") || lower.starts_with("but ");
+        match (status, opsets::ranges(remark)) {
+            (Status::Yes, Some(opsets)) if names_opsets => Self {
+                opsets,
+                ..Self::default()
+            },
+            _ => Self {
+                remark: Some(remark),
+                ..Self::plain(status.max(if is_exception {
+                    Status::Conditional
+                } else {
+                    status
+                }))
+            },
+        }
+    }
+
     fn plain(status: Status) -> Self {
         Self {
             status,
@@ -134,7 +186,7 @@ fn splits(text: &str) -> Vec<(&str, &str)> {
         let (mark, rest) = text.split_at(at);
         let is_symbol = !mark.is_ascii() && !mark.contains(char::is_alphanumeric);
         let is_shortcode = mark.starts_with(':');
-        let is_set_off = ["(", ":", ", ", "; ", ". ", "*", "- ", "– ", "— "]
+        let is_set_off = ["(", ":", ", ", "; ", ". ", "*", "^", "- ", "– ", "— "]
             .iter()
             .any(|start| rest.trim_start().starts_with(start));
         if is_symbol || is_shortcode || is_set_off {
