@@ -23,8 +23,11 @@ const FAMILIAR: &[(&str, &[&str])] = &[
     ("string", &["str"]),
 ];
 
+/// The dtype of a param that only some of an op's tests have, in those that lack it.
+pub const UNSTATED: &str = "unstated";
+
 /// What frameworks put before a dtype's name, in lower case.
-const PREFIXES: [&str; 3] = ["dt_", "torch.", "c10::"];
+pub const PREFIXES: [&str; 3] = ["dt_", "torch.", "c10::"];
 
 /// What PyTorch calls dtypes in code and in errors. In an artifact, `int` or `byte` may well be a
 /// dtype of its own, so these count only as typed by a person.
@@ -66,6 +69,14 @@ pub fn normalize(spelling: &str) -> Name {
         Some((name, _)) => Name::new(name),
         None => Name::new(bare),
     }
+}
+
+/// What else a person may type for a dtype, less any of the [`PREFIXES`].
+pub fn other_spellings(name: &str) -> impl Iterator<Item = &'static str> {
+    let entries = FAMILIAR.iter().chain(PYTORCH);
+    let own = entries.filter(move |(meant, _)| *meant == name);
+    let spellings = own.flat_map(|(_, others)| others.iter().copied());
+    spellings.filter(|spelling| !spelling.contains('.'))
 }
 
 /// Whether `name` is exactly one of the familiar names.

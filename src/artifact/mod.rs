@@ -4,6 +4,7 @@
 pub mod arbitrary;
 mod defaults;
 pub mod dtype;
+pub mod family;
 mod format;
 mod function;
 mod json_error;

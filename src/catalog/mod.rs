@@ -1,6 +1,8 @@
 //! Which releases there are, their order, the names in them, and the filter that picks among them.
 
+mod dtype_set;
 mod dtypes;
+mod families;
 mod filter;
 mod framework;
 mod glob;
@@ -13,7 +15,9 @@ mod timeline;
 mod unify;
 mod version;
 
-pub use dtypes::{DtypeSet, Dtypes};
+pub use dtype_set::DtypeSet;
+pub use dtypes::Dtypes;
+pub use families::Shelf;
 pub use filter::Filter;
 pub use framework::Catalog;
 pub use glob::{GLOB_SIGNS, NameGlob};

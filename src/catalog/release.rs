@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::dtypes::{DtypeSet, Dtypes};
+use super::dtype_set::DtypeSet;
+use super::dtypes::Dtypes;
 use super::unify::unify;
 use super::version::Version;
 use crate::artifact::{Artifact, Device, Function, Name, Op, Param, Source, dtype};
@@ -40,7 +41,7 @@ pub struct Release {
     /// The dtypes of all the releases that this one may be compared with.
     pub dtypes: Arc<Dtypes>,
     /// Those of them that this release has.
-    own_dtypes: DtypeSet,
+    pub own_dtypes: DtypeSet,
     /// Each op's entries in `artifact.ops`, by rising opset.
     entries: FxHashMap<Name, SmallVec<[usize; 2]>>,
     functions: FxHashMap<Name, usize>,

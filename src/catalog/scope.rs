@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::dtypes::DtypeSet;
+use super::dtype_set::DtypeSet;
 use super::framework::Framework;
 use super::names::find_named;
 use super::release::Release;

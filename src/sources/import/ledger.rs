@@ -11,8 +11,6 @@ use crate::catalog::Dtypes;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::Axis;
 
-/// Stands for the dtype of a param that only some of an op's tests have. It is the default.
-pub const UNSTATED: &str = "unstated";
 /// Its ops go by their bare names.
 const ONNX_DOMAIN: &str = "ai.onnx";
 
@@ -182,7 +180,7 @@ fn param(axis: &Axis, dtypes: &Dtypes) -> Param {
     let types: Vec<Name> = dtypes.names(axis.dtypes).cloned().collect();
     Param {
         name: axis.name.into(),
-        default: types.iter().find(|dtype| *dtype == UNSTATED).cloned(),
+        default: types.iter().find(|name| *name == dtype::UNSTATED).cloned(),
         types: Some(types),
         list: false,
     }

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::results::{FileResults, TestGroup};
-use super::ledger::{Ledger, UNSTATED};
+use super::ledger::Ledger;
 use super::statement::Statement;
+use crate::artifact::dtype::UNSTATED;
 use crate::artifact::{Map, Name, Source, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sources::exported::Exported;
