@@ -119,7 +119,9 @@ fn rows(file: SourceFile, delimiter: u8, limit: usize) -> Vec<RawRow> {
         let empty_lines = end - start - written.len();
         number += empty_lines + 1;
         let row = row(&record, number, written, end - written.len());
-        rows.extend((!row.cells.is_empty()).then_some(row));
+        // Text that was copied from a chat or a page may still have its code fence.
+        let is_row = !row.cells.is_empty() && !written.starts_with("```");
+        rows.extend(is_row.then_some(row));
         start = end;
     }
     rows
