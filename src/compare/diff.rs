@@ -133,12 +133,18 @@ fn left_out(extent: &Extent, ids: &[&Name]) -> Vec<String> {
         }
     }
     let named: FxHashSet<&Name> = ids.iter().copied().collect();
-    let ops = old.op_ids().filter(|id| !named.contains(id)).count();
+    let ops = old.op_ids().filter(|id| !named.contains(id));
+    let (internal, public): (Vec<&Name>, Vec<&Name>) =
+        ops.partition(|id| old.entries(id).all(|op| op.internal));
     let functions = old
         .function_names()
         .filter(|id| !named.contains(id))
         .count();
-    for (count, noun) in [(ops, "other op"), (functions, "other function")] {
+    for (count, noun) in [
+        (internal.len(), "internal op"),
+        (public.len(), "other op"),
+        (functions, "other function"),
+    ] {
         if count > 0 {
             parts.push(counted(count, noun));
         }

@@ -1,5 +1,6 @@
 //! Better, worse or the same: the one rule behind `diff`, "since" and release notes.
 
+mod arrivals;
 mod calls;
 mod change;
 mod defaults;
@@ -12,6 +13,7 @@ mod pair;
 #[cfg(test)]
 mod properties;
 
+pub use arrivals::{Arrival, date_like_older_dtypes};
 pub use calls::Calls;
 pub use change::{ChangeKind, StatusChange};
 pub use departure::{Cause, Departure, departures};

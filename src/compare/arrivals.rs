@@ -1,0 +1,97 @@
+//! Dtypes that the framework itself gained. A param that takes any type gains them with no change
+//! to its op, so they are told once, and give no cell a "since" of its own.
+
+use super::history::{DatedAnswer, Since};
+use crate::artifact::Status;
+use crate::catalog::{Column, DtypeSet};
+use crate::lookup::{Axis, Partition, Rule, TooComplex};
+
+/// The dtypes that one version was the first to have.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Arrival<'a> {
+    pub version: &'a str,
+    pub dtypes: DtypeSet,
+}
+
+/// Those of the column's build that an axis of any type has, oldest first.
+fn arrivals<'a>(column: &Column<'a>, axes: &[Axis]) -> Vec<Arrival<'a>> {
+    let open: DtypeSet = axes
+        .iter()
+        .filter(|it| it.any)
+        .map(|it| it.dtypes)
+        .collect();
+    let later = column.earlier.iter().skip(1).chain([column.release]);
+    let steps = column.earlier.iter().zip(later);
+    let steps = steps.filter(|(before, _)| before.names_dtypes());
+    let arrivals = steps.map(|(before, release)| Arrival {
+        version: release.version(),
+        dtypes: (release.own_dtypes - before.own_dtypes) & open,
+    });
+    arrivals.filter(|it| !it.dtypes.is_empty()).collect()
+}
+
+/// Dates the combinations that only came with a dtype like the older ones of their status.
+/// Returns the arrivals that this hides.
+pub fn date_like_older_dtypes<'a>(
+    answers: &mut Partition<DatedAnswer<'a>>,
+    column: &Column<'a>,
+    axes: &[Axis],
+) -> Result<Vec<Arrival<'a>>, TooComplex> {
+    let all = arrivals(column, axes);
+    let mut hidden = all.clone();
+    hidden.retain(|arrival| answers.outcomes.iter().any(|it| is_gain_of(it, arrival)));
+    if hidden.is_empty() {
+        return Ok(hidden);
+    }
+    let space = Axis::space(axes);
+    let mut rules: Vec<Rule> = answers.rules().collect();
+    let mut arrival_of_rule = Vec::new();
+    for arrival in &hidden {
+        for index in (0..axes.len()).filter(|&index| axes[index].any) {
+            let mut region = space.clone();
+            region[index] = region[index] & arrival.dtypes;
+            let is_final = false;
+            rules.push(Rule { region, is_final });
+            arrival_of_rule.push(arrival);
+        }
+    }
+    let new: DtypeSet = all.iter().map(|arrival| arrival.dtypes).collect();
+    let usual = Status::ALL.map(|status| usual_since(answers, status, new));
+    *answers = Partition::split(&space, &rules, |matched, _| {
+        let mut dated = answers.outcome_of(matched[0]).clone();
+        let mut arrivals = matched[1..]
+            .iter()
+            .map(|rule| arrival_of_rule[rule - answers.pieces.len()]);
+        if arrivals.any(|arrival| is_gain_of(&dated, arrival)) {
+            dated.since = usual[dated.answer.status() as usize];
+        }
+        dated
+    })?;
+    Ok(hidden)
+}
+
+fn is_gain_of(dated: &DatedAnswer, arrival: &Arrival) -> bool {
+    dated
+        .since
+        .is_some_and(|since| since.lost.is_none() && since.version == arrival.version)
+}
+
+/// The gain of the largest piece that has this status with dtypes that are not `new`.
+fn usual_since<'a>(
+    answers: &Partition<DatedAnswer<'a>>,
+    status: Status,
+    new: DtypeSet,
+) -> Option<Since<'a>> {
+    let mut largest = (0, None);
+    for (region, dated) in answers
+        .iter()
+        .filter(|(_, it)| it.answer.status() == status)
+    {
+        let old = region.iter().map(|&set| (set - new).len());
+        let size = old.fold(1, usize::saturating_mul);
+        if size > largest.0 {
+            largest = (size, dated.since);
+        }
+    }
+    largest.1.filter(|since| since.lost.is_none())
+}
