@@ -120,8 +120,8 @@ impl<'a> Axis<'a> {
         example
     }
 
-    /// The param that readers mean by "the dtype": the first of those that allow the most.
-    pub fn main(axes: &[Self]) -> Option<usize> {
+    /// The first of the params that allow the most dtypes.
+    pub fn widest(axes: &[Self]) -> Option<usize> {
         (0..axes.len())
             .rev()
             .max_by_key(|&index| axes[index].dtypes.len())

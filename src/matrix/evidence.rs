@@ -4,7 +4,7 @@ use crate::artifact::{Declared, Device, Status};
 use crate::lookup::{Answer, Piece, Region, Verdict};
 
 /// What a column's answers rest on. Cells know nothing of it, so that it splits no row.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Basis {
     /// Whether anything was run.
     pub has_runs: bool,

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod cell;
+mod coverage;
 mod data;
 mod evidence;
 mod groups;
@@ -16,6 +17,7 @@ mod summary;
 mod table;
 
 pub use cell::{Cell, Defaults, Fallback, Remark};
+pub use coverage::Coverage;
 pub use data::SupportData;
 pub use evidence::Basis;
 pub use groups::{Group, groups};
@@ -23,5 +25,5 @@ pub use host_memory::{HostMemory, host_memory};
 pub use query::{Reply, reply};
 pub use section::Section;
 pub use sheet::Sheet;
-pub use summary::{Coverage, Qualifiers, Summary};
+pub use summary::{Summary, SummaryCell};
 pub use table::Table;

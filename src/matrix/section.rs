@@ -56,11 +56,13 @@ impl<'a> Section<'a> {
                 .iter()
                 .position(|cells| cells.iter().all(is_plain_refusal));
         }
+        // A table with no row would be a header alone.
+        rest = rest.filter(|_| cells.len() > 1);
         rows.retain(|row| Some(row.outcome) != rest);
         if space.len() > 1 {
             rows = compact(&space, rows);
         }
-        if rest.is_none() && rows.len() > SHORT {
+        if rest.is_none() && rows.len() > SHORT && cells.len() > 1 {
             rest = leftovers_of_long_table(&cells, &rows);
             rows.retain(|row| Some(row.outcome) != rest);
         }
@@ -92,8 +94,13 @@ impl<'a> Section<'a> {
 
     /// Whether it has the same cells in the same rows and columns.
     pub(super) fn reads_like(&self, other: &Self) -> bool {
-        (&self.indices, &self.cells, &self.rows, self.rest)
-            == (&other.indices, &other.cells, &other.rows, other.rest)
+        let mut rows = self.rows.iter().zip(&other.rows);
+        self.indices == other.indices
+            && self.rest.map(|it| &self.cells[it]) == other.rest.map(|it| &other.cells[it])
+            && self.rows.len() == other.rows.len()
+            && rows.all(|(own, twin)| {
+                own.region == twin.region && self.cells_of(own) == other.cells_of(twin)
+            })
     }
 
     /// The params that need a column. Each other one has the same dtypes in every row.
@@ -108,7 +115,7 @@ impl<'a> Section<'a> {
             rows => shown.retain(|&index| varies(rows, index)),
         }
         if shown.is_empty() {
-            shown.extend(Axis::main(axes));
+            shown.extend(Axis::widest(axes));
         }
         shown
     }

@@ -6,10 +6,10 @@ use super::evidence::Basis;
 use super::notes::note::Notes;
 use crate::artifact::Name;
 use crate::catalog::{Column, DtypeSet, Scope};
-use crate::compare::History;
+use crate::compare::{Arrival, History, date_like_older_dtypes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::{Axis, Combination, Partition, Region, Subject, TooComplex};
-use crate::text::listed;
+use crate::text::{distinct, listed};
 
 /// For each column, a cell for each combination of the axes.
 pub struct Sheet<'a> {
@@ -17,6 +17,8 @@ pub struct Sheet<'a> {
     pub columns: Vec<Partition<Cell<'a>>>,
     /// One for each column.
     pub bases: Vec<Basis>,
+    /// The new dtypes whose support the cells do not date.
+    pub arrivals: Vec<Arrival<'a>>,
 }
 
 impl<'a> Sheet<'a> {
@@ -35,10 +37,7 @@ impl<'a> Sheet<'a> {
             && !axes.is_empty()
             && !Axis::narrow(&mut axes, wanted)
         {
-            let allowed: DtypeSet = axes.iter().map(|axis| axis.dtypes).collect();
-            let allowed = listed(scope.framework.dtypes.names(allowed), "and");
-            let message = format!("`{}` takes none of the dtypes asked for", subject.id);
-            return Err(Diagnostic::error(message).help(format!("it takes {allowed}")));
+            return Err(takes_none(subject.id, &axes, scope));
         }
         Self::along(axes, columns, notes, subject).map_err(|error| error.about(subject.id))
     }
@@ -51,6 +50,14 @@ impl<'a> Sheet<'a> {
         })
     }
 
+    /// Fails unless [`Self::has_cells`].
+    pub fn require_cells(scope: &Scope<'a>, id: &'a Name) -> Result<()> {
+        if Self::has_cells(scope, id) {
+            return Ok(());
+        }
+        Err(takes_none(id, &Subject::new(scope, id).axes(scope), scope))
+    }
+
     /// The sheet for exactly these axes.
     pub fn along(
         axes: Vec<Axis<'a>>,
@@ -60,8 +67,10 @@ impl<'a> Sheet<'a> {
     ) -> Result<Self, TooComplex> {
         let mut cells = Vec::with_capacity(columns.len());
         let mut bases = Vec::with_capacity(columns.len());
+        let mut arrivals = Vec::new();
         for column in columns {
-            let answers = History::new(column, subject).answers(&axes)?;
+            let mut answers = History::new(column, subject).answers(&axes)?;
+            arrivals.extend(date_like_older_dtypes(&mut answers, column, &axes)?);
             let today = answers
                 .iter()
                 .map(|(region, dated)| (region, &dated.answer));
@@ -73,8 +82,16 @@ impl<'a> Sheet<'a> {
             axes,
             columns: cells,
             bases,
+            arrivals: distinct(arrivals),
         })
     }
+}
+
+fn takes_none(id: &str, axes: &[Axis], scope: &Scope) -> Diagnostic {
+    let allowed: DtypeSet = axes.iter().map(|axis| axis.dtypes).collect();
+    let allowed = listed(scope.framework.dtypes.names(allowed), "and");
+    let problem = Diagnostic::error(format!("`{id}` takes none of the dtypes asked for"));
+    problem.help(format!("it takes {allowed}"))
 }
 
 /// Adds to each axis the dtypes that only earlier versions allowed, and that were usable there.

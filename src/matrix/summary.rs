@@ -1,11 +1,14 @@
-//! How much of an op each device supports, counted in the dtypes of its main param.
+//! One row of an overview: what each device does with an op, at each of its opsets.
+
+use std::cmp::Reverse;
 
 use super::cell::{Cell, Remark};
+use super::coverage::Coverage;
 use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::sheet::Sheet;
-use crate::artifact::{Name, Opsets, Status};
-use crate::catalog::{Column, DtypeSet, Scope};
+use crate::artifact::{Name, Opsets};
+use crate::catalog::{Column, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::{Axis, Partition, Subject};
 use crate::text::distinct;
@@ -13,48 +16,35 @@ use crate::text::distinct;
 /// One row of an overview.
 pub struct Summary<'a> {
     pub subject: Subject<'a>,
-    /// The param that is counted. An op without one counts as a single nameless dtype.
-    pub param: Option<&'a str>,
     /// One for each column.
-    pub coverage: Vec<Coverage>,
-    /// One for each column.
-    pub qualifiers: Vec<Qualifiers<'a>>,
-    /// What each column rests on.
-    pub bases: Vec<Basis>,
+    pub cells: Vec<SummaryCell<'a>>,
+    /// Oldest first. Empty if the op has no opsets, or one was asked for.
+    pub by_opsets: Vec<AtOpsets<'a>>,
 }
 
-/// What a cell of an overview says besides how much is supported.
-#[derive(Default)]
-pub struct Qualifiers<'a> {
+/// What one column shows.
+#[derive(Clone)]
+pub struct SummaryCell<'a> {
+    pub coverage: Coverage<'a>,
+    pub basis: Basis,
     /// The notes that people wrote.
     pub remarks: Vec<Remark<'a>>,
-    /// For an op without params, the rising ranges in which it has the cell's status.
+    /// The opsets that it is about, unless those are simply the newest.
     pub opsets: Vec<Opsets>,
 }
 
-/// One cell of an overview.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Coverage {
-    /// The dtypes under the best status that any combination with them has, best first.
-    pub shares: Vec<Share>,
-    /// The usable dtypes that are not usable with every dtype of the other params.
-    pub partly: DtypeSet,
-}
-
-/// The dtypes that have one status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Share {
-    pub status: Status,
-    pub dtypes: DtypeSet,
+/// A cell for each column, in one range of opsets.
+pub struct AtOpsets<'a> {
+    pub opsets: Opsets,
+    pub cells: Vec<SummaryCell<'a>>,
 }
 
 impl<'a> Summary<'a> {
-    /// Whether the op's main param takes any of the scope's dtypes.
+    /// Whether one of the op's params takes any of the scope's dtypes.
     pub fn is_possible(scope: &Scope<'a>, id: &'a Name) -> bool {
-        scope.dtypes.is_none_or(|wanted| {
-            let axes = Subject::new(scope, id).axes(scope);
-            Axis::main(&axes).is_some_and(|main| axes[main].dtypes.overlaps(wanted))
-        })
+        scope
+            .dtypes
+            .is_none_or(|wanted| Axis::narrow(&mut Subject::new(scope, id).axes(scope), wanted))
     }
 
     /// The summary of `id` in the given columns of the scope.
@@ -64,120 +54,81 @@ impl<'a> Summary<'a> {
         notes: &'a Notes,
         id: &'a Name,
     ) -> Result<Self> {
-        let mut summary = Self::at_one_opset(scope, columns, notes, id)?;
-        if summary.param.is_none() && scope.opset.is_none() {
+        Sheet::require_cells(scope, id)?;
+        let mut summary = Self {
+            subject: Subject::new(scope, id),
+            cells: cells(scope, columns, notes, id)?,
+            by_opsets: Vec::new(),
+        };
+        if scope.opset.is_none() {
             for opsets in scope.stretches(id) {
-                let then = Self::at_one_opset(&scope.at(opsets), columns, notes, id)?;
-                if then.param.is_none() {
-                    summary.take_in(then, opsets);
-                }
+                let cells = cells(&scope.at(opsets), columns, notes, id)?;
+                summary.by_opsets.push(AtOpsets { opsets, cells });
+            }
+            for (index, column) in columns.iter().enumerate() {
+                summary.show_where_usable(index, column);
             }
         }
         Ok(summary)
     }
 
-    /// Keeps each column's best status, with the opsets that have it.
-    fn take_in(&mut self, other: Self, opsets: Opsets) {
-        let theirs = other.coverage.into_iter().zip(other.qualifiers);
-        for (index, (coverage, qualifiers)) in theirs.enumerate() {
-            let own = &mut self.qualifiers[index];
-            own.remarks = distinct(own.remarks.drain(..).chain(qualifiers.remarks));
-            let (status, best) = (coverage.best(), self.coverage[index].best());
-            if status.is_usable() && status < best {
-                self.coverage[index] = coverage;
-                own.opsets.clear();
-            }
-            own.opsets
-                .extend((status.is_usable() && status <= best).then_some(opsets));
-        }
-    }
-
-    fn at_one_opset(
-        scope: &Scope<'a>,
-        columns: &[Column<'a>],
-        notes: &'a Notes,
-        id: &'a Name,
-    ) -> Result<Self> {
-        let subject = Subject::new(scope, id);
-        let sheet = Sheet::new(scope, columns, notes, subject)?;
-        // A filter on dtypes must not change which param is the main one.
-        let main = match scope.dtypes {
-            Some(_) => Axis::main(&subject.axes(scope)),
-            None => Axis::main(&sheet.axes),
-        };
-        Ok(Self {
-            subject,
-            param: main.map(|main| sheet.axes[main].name),
-            coverage: sheet
-                .columns
-                .iter()
-                .map(|cells| Coverage::new(cells, main))
-                .collect(),
-            qualifiers: columns
-                .iter()
-                .zip(&sheet.columns)
-                .map(Qualifiers::new)
-                .collect(),
-            bases: sheet.bases,
-        })
-    }
-}
-
-impl<'a> Qualifiers<'a> {
-    fn new((column, cells): (&Column, &Partition<Cell<'a>>)) -> Self {
-        // An export that runs kernels writes far more notes than an overview has room for.
-        let is_by_people = column.device.imported || column.release.source().probed.is_empty();
-        let remarks = cells.outcomes.iter().flat_map(|cell| &cell.remarks);
-        let written = remarks.filter(|remark| match remark {
-            Remark::Note(_) => true,
-            Remark::Kernel(_) => is_by_people,
-            _ => false,
+    /// An op that lacks a kernel only at its newest opsets must not look unusable.
+    fn show_where_usable(&mut self, index: usize, column: &Column) {
+        let all = self.by_opsets.iter().map(|range| &range.cells[index]);
+        let remarks = distinct(all.clone().flat_map(|cell| &cell.remarks).cloned());
+        let usable = all
+            .enumerate()
+            .filter(|(_, it)| it.coverage.best.is_usable());
+        let chosen = usable.min_by_key(|&(age, cell)| {
+            // Without dtypes to list, the best status is the one to show.
+            let status = cell.coverage.shown.is_empty().then_some(cell.coverage.best);
+            (status, Reverse(age))
         });
-        Self {
-            remarks: distinct(written.cloned()),
-            opsets: Vec::new(),
+        if let Some((age, cell)) = chosen {
+            self.cells[index] = cell.clone();
+            if column.device.imported || age + 1 < self.by_opsets.len() {
+                let ranges = self.by_opsets.iter();
+                let alike = ranges.filter(|range| range.cells[index].coverage == cell.coverage);
+                let opsets: Vec<Opsets> = alike.map(|range| range.opsets).collect();
+                self.cells[index].opsets = Opsets::joined(&opsets);
+            }
+        }
+        if !self.by_opsets.is_empty() {
+            self.cells[index].remarks = remarks;
         }
     }
 }
 
-impl Coverage {
-    fn new(cells: &Partition<Cell>, main: Option<usize>) -> Self {
-        let mut reached = [DtypeSet::default(); Status::ALL.len()];
-        for (region, cell) in cells.iter() {
-            // A dtype that a function does not trace with is like one that an op forbids.
-            if !cell.remarks.contains(&Remark::Untraced) {
-                reached[cell.status as usize] |=
-                    main.map_or(DtypeSet::single(0), |main| region[main]);
-            }
-        }
-        let mut coverage = Self::default();
-        for (status, dtypes) in Status::ALL.into_iter().zip(reached) {
-            if !status.is_usable() {
-                coverage.partly |= dtypes & coverage.usable();
-            }
-            let dtypes = dtypes - coverage.all();
-            if !dtypes.is_empty() {
-                coverage.shares.push(Share { status, dtypes });
-            }
-        }
-        coverage
+fn cells<'a>(
+    scope: &Scope<'a>,
+    columns: &[Column<'a>],
+    notes: &'a Notes,
+    id: &'a Name,
+) -> Result<Vec<SummaryCell<'a>>> {
+    let subject = Subject::new(scope, id);
+    // The other params may need other dtypes than those that were asked for.
+    let sheet = Sheet::along(subject.axes(scope), columns, notes, subject);
+    let sheet = sheet.map_err(|error| error.about(id))?;
+    let mut all = Vec::with_capacity(columns.len());
+    for ((column, cells), basis) in columns.iter().zip(&sheet.columns).zip(sheet.bases) {
+        all.push(SummaryCell {
+            coverage: Coverage::new(cells, &sheet.axes, column, subject, scope),
+            basis,
+            remarks: written_remarks(column, cells),
+            opsets: Vec::new(),
+        });
     }
+    Ok(all)
+}
 
-    /// Every dtype that is counted.
-    pub fn all(&self) -> DtypeSet {
-        self.shares.iter().map(|share| share.dtypes).collect()
-    }
-
-    /// The dtypes that are usable in some combination.
-    pub fn usable(&self) -> DtypeSet {
-        let usable = self.shares.iter().filter(|share| share.status.is_usable());
-        usable.map(|share| share.dtypes).collect()
-    }
-
-    /// The best status of any dtype.
-    pub fn best(&self) -> Status {
-        self.shares
-            .first()
-            .map_or(Status::Unknown, |share| share.status)
-    }
+fn written_remarks<'a>(column: &Column, cells: &Partition<Cell<'a>>) -> Vec<Remark<'a>> {
+    // An export that runs kernels writes far more notes than an overview has room for.
+    let is_by_people = column.device.imported || column.release.source().probed.is_empty();
+    let remarks = cells.outcomes.iter().flat_map(|cell| &cell.remarks);
+    let written = remarks.filter(|remark| match remark {
+        Remark::Note(_) => true,
+        Remark::Kernel(_) => is_by_people,
+        _ => false,
+    });
+    distinct(written.cloned())
 }

@@ -6,7 +6,7 @@ use super::section::Section;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Opsets};
 use crate::catalog::{Column, Scope};
-use crate::compare::{Departure, departures};
+use crate::compare::{Arrival, Departure, departures};
 use crate::diagnostic::Result;
 use crate::lookup::{Axis, Partition, Subject, TooComplex};
 
@@ -21,6 +21,8 @@ pub struct Table<'a> {
     pub axes: Vec<Axis<'a>>,
     /// One for each of the scope's columns.
     pub bases: Vec<Basis>,
+    /// The new dtypes whose support the cells do not date.
+    pub arrivals: Vec<Arrival<'a>>,
     /// The losses that no cell can show.
     pub departures: Vec<Departure<'a>>,
     /// Every column in one section, unless that would take too many rows.
@@ -47,6 +49,7 @@ impl<'a> Table<'a> {
             opsets: Vec::new(),
             axes: sheet.axes,
             bases: sheet.bases,
+            arrivals: sheet.arrivals,
             departures: departures(scope, id).map_err(|error| error.about(id))?,
             joint,
             by_device,
@@ -64,20 +67,21 @@ impl<'a> Table<'a> {
         let mut tables: Vec<Self> = Vec::new();
         for opsets in stretches {
             let mut table = Self::new(&scope.at(opsets), notes, id)?;
-            match tables.last_mut() {
-                Some(last) if last.reads_like(&table) => last.opsets.push(opsets),
-                _ => {
-                    table.opsets.push(opsets);
-                    tables.push(table);
-                }
+            if let Some(older) = tables.pop_if(|older| older.reads_like(&table)) {
+                table.opsets = older.opsets;
             }
+            table.opsets.push(opsets);
+            tables.push(table);
         }
         Ok(tables)
     }
 
     fn reads_like(&self, other: &Self) -> bool {
         let mut sections = self.sections().iter().zip(other.sections());
-        (&self.axes, &self.bases) == (&other.axes, &other.bases)
+        // A dtype that only one of them allows, and that nothing runs, is in no row.
+        let params = self.axes.iter().map(|axis| axis.name);
+        params.eq(other.axes.iter().map(|axis| axis.name))
+            && self.bases == other.bases
             && self.sections().len() == other.sections().len()
             && sections.all(|(own, twin)| own.reads_like(twin))
     }

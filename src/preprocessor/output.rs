@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::chapter::Page;
-use super::pages::DirectiveId;
+use super::pages::{DirectiveId, fnv1a};
 use super::paths;
 use super::plan::{NewPage, Plan, Planned};
 use super::project::Project;
@@ -39,7 +39,7 @@ impl<'a> PageWriter<'_, 'a> {
     }
 
     fn page(&self, page_index: usize, page: &mut Page) -> Output {
-        let mut assets = Assets::default();
+        let mut assets = Assets::of_page(fnv1a(&page.path));
         let mut replacements = Vec::new();
         let mut generated = Vec::new();
         for (index, planned) in self.plan.by_page[page_index].iter().enumerate() {
@@ -130,7 +130,7 @@ impl<'a> PageWriter<'_, 'a> {
     }
 
     fn chapter(&self, title: &str, document: Document, path: &str) -> Chapter {
-        let body = self.text(&[document], &mut Assets::default());
+        let body = self.text(&[document], &mut Assets::of_page(fnv1a(path)));
         let content = format!("# {}\n\n{body}\n", render::inert(title));
         Chapter::new(&loggable(title), content, path, Vec::new())
     }

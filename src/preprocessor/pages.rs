@@ -174,7 +174,7 @@ fn is_reserved(stem: &str) -> bool {
 }
 
 /// A hash that is the same in every release and on every machine.
-fn fnv1a(text: &str) -> u32 {
+pub fn fnv1a(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     })

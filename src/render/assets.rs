@@ -4,43 +4,51 @@ use std::sync::LazyLock;
 
 use super::document::{Block, Document, GridKind};
 
-static TABLE: LazyLock<String> = LazyLock::new(|| style(include_str!("table.css")));
-static PROSE: LazyLock<String> = LazyLock::new(|| style(include_str!("prose.css")));
+static TABLE: LazyLock<String> =
+    LazyLock::new(|| style(include_str!("table.css")) + &script(include_str!("table.js")));
 static OVERVIEW: LazyLock<String> =
     LazyLock::new(|| style(include_str!("overview.css")) + &script(include_str!("overview.js")));
 
-/// The styles and scripts that a page has already.
+/// What a page has already.
 #[derive(Debug, Default)]
 pub struct Assets {
     has_table: bool,
-    has_prose: bool,
     has_overview: bool,
+    /// Tells the page's ids from those of other pages, since `print.html` has them all.
+    page: u32,
+    documents: usize,
 }
 
 impl Assets {
+    /// Those of a page that has nothing yet. `page` is a number that no other page has.
+    pub fn of_page(page: u32) -> Self {
+        Self {
+            page,
+            ..Self::default()
+        }
+    }
+
+    /// What the ids in the page's next document start with.
+    pub(super) fn next_id(&mut self) -> String {
+        self.documents += 1;
+        format!("ks{:x}-{}-", self.page, self.documents)
+    }
+
     /// Adds to `html` those that `document` needs and the page lacks.
     pub(super) fn add_missing(&mut self, document: &Document, html: &mut String) {
-        let mut needs_prose = false;
-        let mut needs_overview = false;
-        for block in &document.blocks {
-            if let Block::Grid(grid) = block {
-                needs_prose |= matches!(grid.kind, GridKind::Prose);
-                needs_overview |= matches!(grid.kind, GridKind::Overview(_));
-            }
-        }
         if !self.has_table {
             html.push_str(&TABLE);
             self.has_table = true;
         }
-        if needs_prose && !self.has_prose {
-            html.push_str(&PROSE);
-            self.has_prose = true;
-        }
-        if needs_overview && !self.has_overview {
+        if !self.has_overview && document.blocks.iter().any(is_overview) {
             html.push_str(&OVERVIEW);
             self.has_overview = true;
         }
     }
+}
+
+fn is_overview(block: &Block) -> bool {
+    matches!(block, Block::Grid(grid) if matches!(grid.kind, GridKind::Overview(_)))
 }
 
 fn style(source: &str) -> String {

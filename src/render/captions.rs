@@ -1,6 +1,6 @@
 //! The words for columns, and for where a table's data came from.
 
-use super::document::{Line, Span, text};
+use super::document::{Line, detail, text};
 use super::words;
 use crate::artifact::Opsets;
 use crate::catalog::{Column, Release, Scope};
@@ -25,7 +25,7 @@ pub fn not_run(scope: &Scope) -> String {
 pub fn heading<'a>(column: &Column<'a>, scope: &Scope) -> Line<'a> {
     let mut line = Line::from_buf([text(column.device.label())]);
     if scope.builds.len() > 1 {
-        line.push(Span::Detail(column.release.build().into()));
+        line.push(detail(column.release.build()));
     }
     line
 }

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
 
-use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
-use super::{markdown, words};
-use crate::artifact::{Device, Name, Opsets};
+use super::document::{Block, Document, GridCell, Line, Links, Span, code, detail, joined, text};
+use super::{dtype_lists, markdown, words};
+use crate::artifact::{Device, Name, Opsets, Status};
 use crate::catalog::DtypeSet;
 use crate::compare::{Calls, ChangeKind, ChangedRegion, Diff, StatusChange};
 use crate::text::{counted, listed};
@@ -15,6 +15,9 @@ use crate::text::{counted, listed};
 const COMMENT_BYTES: usize = 60_000;
 /// The numbers of rows that are tried, until a comment fits.
 const COMMENT_ROWS: [usize; 11] = [usize::MAX, 400, 200, 100, 50, 25, 12, 6, 3, 1, 0];
+
+/// The status whose colour a loss takes.
+const LOSS: Status = Status::Refused;
 
 /// The tables, in order, with their captions.
 const TABLES: [(ChangeKind, &str); 4] = [
@@ -69,11 +72,16 @@ impl<'v, 'a> DiffView<'v, 'a> {
     fn document(&self) -> Document<'a> {
         let diff = self.diff;
         let mut blocks = vec![Block::Paragraph(self.headline())];
-        blocks.extend(device_list("Devices removed", &diff.removed_devices));
-        blocks.extend(self.name_lists("removed", &diff.removed));
-        blocks.extend(self.name_lists("that lost a param", &diff.with_dropped_params));
-        blocks.extend(device_list("Devices added", &diff.added_devices));
-        blocks.extend(self.name_lists("added", &diff.added));
+        let mut losses = Vec::from_iter(device_list("Devices removed", &diff.removed_devices));
+        losses.extend(self.name_lists("removed", &diff.removed));
+        losses.extend(self.name_lists("that lost a param", &diff.with_dropped_params));
+        for mut loss in losses {
+            loss.insert(0, Span::Toned(LOSS, "▼ "));
+            blocks.push(Block::Paragraph(loss));
+        }
+        blocks.extend(device_list("Devices added", &diff.added_devices).map(Block::Paragraph));
+        let added = self.name_lists("added", &diff.added);
+        blocks.extend(added.into_iter().map(Block::Paragraph));
 
         let mut room = self.limit;
         for (kind, caption) in TABLES {
@@ -101,6 +109,7 @@ impl<'v, 'a> DiffView<'v, 'a> {
         }
         let changes = self.entries().map(|entry| entry.change);
         blocks.extend(words::legend(changes.flat_map(|each| [each.from, each.to])));
+        blocks.extend(dtype_lists::legend(&blocks, &diff.new.dtypes));
         blocks.into()
     }
 
@@ -175,7 +184,7 @@ impl<'v, 'a> DiffView<'v, 'a> {
     }
 
     /// "Ops removed: …" and "Functions removed: …", as far as there are any.
-    fn name_lists(&self, what: &str, ids: &[&'a Name]) -> Vec<Block<'a>> {
+    fn name_lists(&self, what: &str, ids: &[&'a Name]) -> Vec<Line<'a>> {
         let (ops, functions) = self.ops_and_functions(ids);
         let mut lists = Vec::new();
         for (nouns, ids) in [("Ops", ops), ("Functions", functions)] {
@@ -209,25 +218,23 @@ impl<'v, 'a> DiffView<'v, 'a> {
         let entry = entries[0];
         let ids: Vec<&Name> = entries.iter().map(|entry| entry.id).collect();
         let describe = match entry.calls {
-            Calls::MixedList => words::mixed_region,
-            Calls::Plain | Calls::OnDefaults(_) => words::region,
+            Calls::MixedList => dtype_lists::mixed_region,
+            Calls::Plain | Calls::OnDefaults(_) => dtype_lists::region,
         };
         let mut dtypes = describe(&entry.region, &entry.axes, &self.diff.new.dtypes);
         if let Calls::OnDefaults(names) = &entry.calls {
-            let detail = format!("by the default of {}, which changed", listed(names, "and"));
-            dtypes.push(Span::Detail(detail.into()));
+            let names = listed(names, "and");
+            dtypes.push(detail(format!("by the default of {names}, which changed")));
         }
-        dtypes.extend(
-            entry
-                .opsets
-                .map(|opsets| Span::Detail(opsets.to_string().into())),
-        );
-        let StatusChange { from, to, .. } = entry.change;
-        let [from, to] = [from, to].map(|status| Span::Toned(status, words::word(status)));
-        let statuses = smallvec![from, text(" → "), to];
-        [self.names(&ids), dtypes, labels(&entry.devices), statuses]
-            .map(GridCell::from)
-            .into()
+        dtypes.extend(entry.opsets.map(|opsets| detail(opsets.to_string())));
+        [
+            self.names(&ids),
+            dtypes,
+            labels(&entry.devices),
+            statuses(entry.change),
+        ]
+        .map(GridCell::from)
+        .into()
     }
 }
 
@@ -249,6 +256,20 @@ impl<'a> RowKey<'a> {
     }
 }
 
+/// "▼ Yes → No". All of a loss has the colour of a failure, and none that of a plain no.
+fn statuses<'a>(StatusChange { kind, from, to }: StatusChange) -> Line<'a> {
+    let [from_word, to_word] = [from, to].map(words::word);
+    if kind == ChangeKind::Lost {
+        let spans = ["▼ ", from_word, " → ", to_word].map(|it| Span::Toned(LOSS, it));
+        return spans.into_iter().collect();
+    }
+    smallvec![
+        Span::Toned(from, from_word),
+        text(" → "),
+        Span::Toned(to, to_word)
+    ]
+}
+
 fn device_count(devices: &[&Device], what: &str) -> Vec<String> {
     let count = format!("{} {what}", counted(devices.len(), "device"));
     if devices.is_empty() {
@@ -258,7 +279,7 @@ fn device_count(devices: &[&Device], what: &str) -> Vec<String> {
     }
 }
 
-fn device_list<'a>(title: &str, devices: &[&Device]) -> Option<Block<'a>> {
+fn device_list<'a>(title: &str, devices: &[&Device]) -> Option<Line<'a>> {
     (!devices.is_empty()).then(|| titled(title.to_owned(), labels(devices)))
 }
 
@@ -267,8 +288,8 @@ fn labels<'a>(devices: &[&Device]) -> Line<'a> {
     smallvec![text(labels.join(", "))]
 }
 
-fn titled<'a>(title: String, rest: Line<'a>) -> Block<'a> {
+fn titled<'a>(title: String, rest: Line<'a>) -> Line<'a> {
     let mut line: Line = smallvec![Span::Strong(vec![text(title)]), text(": ")];
     line.extend(rest);
-    Block::Paragraph(line)
+    line
 }

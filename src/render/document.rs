@@ -54,22 +54,26 @@ pub struct GridCell<'a> {
     pub line: Line<'a>,
     /// The status whose colour it takes.
     pub tone: Option<Status>,
-    /// How much is supported, in tenths, if some but not all is.
-    pub share: Option<usize>,
+    /// Whether some of what it is about is supported, but not all.
+    pub is_partial: bool,
+    /// What stands for the line in a table of many devices.
+    pub symbol: Option<&'static str>,
 }
 
 /// A line of text. Most are one span, which needs no allocation.
 pub type Line<'a> = SmallVec<[Span<'a>; 1]>;
 
 /// A piece of a line. Its text is raw: each writer escapes it in its own way.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Span<'a> {
     Text(Cow<'a, str>),
     Code(Cow<'a, str>),
     /// Text in a status's colour.
     Toned(Status, &'static str),
     /// A qualifier, below the main text where there is room.
-    Detail(Cow<'a, str>),
+    Detail(Vec<Span<'a>>),
+    /// The name of a family of dtypes.
+    Family(&'static str),
     /// The marker of the footnote with this number.
     Footnote(usize),
     /// An address, and the link's text.
@@ -90,6 +94,18 @@ pub struct Links<'l> {
 }
 
 impl<'a> Block<'a> {
+    /// Its lines, less those of a grid's caption and head.
+    pub fn lines(&self) -> impl Iterator<Item = &Line<'a>> {
+        let (lines, rows) = match self {
+            Self::Paragraph(line) | Self::Aside(line) => (std::slice::from_ref(line), &[][..]),
+            Self::Footnotes(lines) => (&lines[..], &[][..]),
+            Self::Grid(grid) => (&[][..], &grid.rows[..]),
+        };
+        lines
+            .iter()
+            .chain(rows.iter().flatten().map(|cell| &cell.line))
+    }
+
     /// A grid of running text, whose first column names its rows.
     pub fn prose(
         caption: &'static str,
@@ -106,6 +122,25 @@ impl<'a> Block<'a> {
             row_headers: 1,
             rows,
         })
+    }
+}
+
+impl Grid<'_> {
+    /// Whether its cells have symbols for their words.
+    pub fn is_compact(&self) -> bool {
+        let mut cells = self.rows.last().into_iter().flatten();
+        cells.any(|cell| cell.symbol.is_some())
+    }
+}
+
+impl<'a> GridCell<'a> {
+    /// The markers of its footnotes.
+    pub fn markers(&self) -> Line<'a> {
+        let markers = self
+            .line
+            .iter()
+            .filter(|it| matches!(it, Span::Footnote(_)));
+        markers.cloned().collect()
     }
 }
 
@@ -129,6 +164,11 @@ impl Links<'_> {
 /// A span of plain text.
 pub fn text<'a>(text: impl Into<Cow<'a, str>>) -> Span<'a> {
     Span::Text(text.into())
+}
+
+/// A qualifier in plain text.
+pub fn detail<'a>(words: impl Into<Cow<'a, str>>) -> Span<'a> {
+    Span::Detail(vec![text(words)])
 }
 
 /// A span in the style of code, for a name.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use smallvec::smallvec;
 
 use super::document::{Line, code, joined, text};
-use super::{captions, words};
+use super::{captions, dtype_lists};
 use crate::artifact::{Declared, Name};
 use crate::catalog::{Column, Scope};
 use crate::lookup::{Axis, compact};
@@ -40,6 +40,16 @@ pub fn label_of_many(bases: &[&Basis]) -> String {
         format!("declared, {by_default} by default")
     } else {
         unrun_label(&Basis::of_many(bases)).to_owned()
+    }
+}
+
+/// Like [`label_of_many`] without its counts, so that it holds for any of the ops.
+pub fn label_of_any(bases: &[&Basis]) -> &'static str {
+    match bases.iter().filter(|basis| basis.has_runs).count() {
+        0 if bases.iter().any(|it| it.declared.is_some()) => "declared",
+        0 => unrun_label(&Basis::of_many(bases)),
+        run if run == bases.len() => "run",
+        _ => "partly run",
     }
 }
 
@@ -104,7 +114,7 @@ pub fn gaps<'a>(table: &Table<'a>, scope: &Scope<'a>) -> Vec<Line<'a>> {
             for (index, piece) in pieces.iter().enumerate() {
                 line.extend((index > 0).then(|| text(" · ")));
                 let dtypes = &scope.framework.dtypes;
-                line.extend(words::region(&piece.region, &table.axes, dtypes));
+                line.extend(dtype_lists::region(&piece.region, &table.axes, dtypes));
             }
         }
         line.push(text("."));

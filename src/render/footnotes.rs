@@ -1,5 +1,7 @@
 //! Numbers a table's remarks and puts them into words.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
@@ -15,10 +17,11 @@ use crate::matrix::{Cell, Defaults, Fallback, Remark};
 pub struct Footnotes<'t, 'a>(IndexSet<&'t Remark<'a>, FxBuildHasher>);
 
 impl<'t, 'a> Footnotes<'t, 'a> {
-    /// The marker for a remark, which is the same wherever the remark is.
-    pub fn marker(&mut self, remark: &'t Remark<'a>) -> Span<'a> {
-        let (index, _) = self.0.insert_full(remark);
-        Span::Footnote(index + 1)
+    /// The markers for some remarks, in order. A remark has the same one wherever it is.
+    pub fn markers(&mut self, remarks: impl IntoIterator<Item = &'t Remark<'a>>) -> Vec<Span<'a>> {
+        let numbers = remarks.into_iter().map(|it| self.0.insert_full(it).0 + 1);
+        let numbers: BTreeSet<usize> = numbers.collect();
+        numbers.into_iter().map(Span::Footnote).collect()
     }
 
     /// The list under the table, if any marker was asked for.

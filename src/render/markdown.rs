@@ -76,11 +76,8 @@ fn line(spans: &[Span]) -> String {
             }
             Span::Text(text) | Span::Code(text) => escape(&mut markdown, text),
             Span::Toned(_, text) => markdown.push_str(text),
-            Span::Detail(text) => {
-                markdown.push_str(" (");
-                escape(&mut markdown, text);
-                markdown.push(')');
-            }
+            Span::Detail(inner) => markdown.extend([" (", &line(inner), ")"]),
+            Span::Family(name) => markdown.extend(["**", name, "**"]),
             Span::Footnote(number) => markdown.extend([" ", &superscript(*number)]),
             Span::Link(href, inner) => link(&mut markdown, href, inner),
             Span::Strong(inner) => markdown.extend(["**", &line(inner), "**"]),

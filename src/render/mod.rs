@@ -1,17 +1,22 @@
 //! One view model, written as HTML, Markdown or terminal text; and the same data as JSON.
 
+mod amount;
 mod assets;
 mod captions;
 mod changes;
 mod csv;
 mod document;
+mod dtype_lists;
 mod evidence;
+mod filter_data;
 mod footnotes;
 mod format;
 mod html;
+mod html_table;
 pub mod json;
 mod json_line;
 mod markdown;
+mod markup;
 mod note;
 mod overview;
 mod page;
@@ -29,7 +34,7 @@ pub use document::{Block, Document, Links};
 pub use evidence::terms;
 pub use footnotes::explain;
 pub use format::Format;
-pub use html::inert;
+pub use markup::inert;
 pub use overview::{overview, summary_line};
 pub use page::page;
 pub use table::table;

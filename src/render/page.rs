@@ -1,13 +1,13 @@
-//! The view of a generated page: an op's signature, table, params and host memory.
+//! The view of a generated page: an op's signature, tables and host memory.
 
 use smallvec::smallvec;
 
 use super::document::{Block, Document, GridCell, Line, Links, Span, code, joined, text};
-use super::{captions, note, words};
+use super::{captions, dtype_lists, note};
 use crate::artifact::{Map, Name};
-use crate::catalog::Scope;
-use crate::lookup::Axis;
+use crate::catalog::{DtypeSet, Scope};
 use crate::matrix::{HostMemory, Table};
+use crate::text::distinct;
 
 /// All of a generated page but its heading.
 pub fn page<'a>(
@@ -21,16 +21,8 @@ pub fn page<'a>(
     let mut blocks = Vec::from_iter(description.map(|it| Block::Paragraph(note::with_links(it))));
     blocks.extend(signature(table, scope));
     blocks.extend(names(table.subject.id, scope));
-    blocks.extend(super::table::table(tables, scope, links).blocks);
-    // A table that was imported does not say what an op allows.
-    let is_defined = table.bases.iter().any(|basis| !basis.is_imported);
-    if is_defined && !table.subject.is_function && !table.axes.is_empty() {
-        let rows = allowed_today(table, scope)
-            .iter()
-            .map(|axis| param_row(axis, scope))
-            .collect();
-        blocks.push(Block::prose("Params", &["Param", "Allowed dtypes"], rows));
-    }
+    blocks.extend(super::table::without_families(tables, scope, links));
+    blocks.extend(params(table, scope).map(Block::Aside));
     if !host_memory.is_empty() {
         let rows = host_memory
             .iter()
@@ -43,24 +35,33 @@ pub fn page<'a>(
             rows,
         ));
     }
+    blocks.extend(dtype_lists::legend(&blocks, &scope.framework.dtypes));
     blocks.into()
 }
 
-/// The table's axes may also have dtypes that only an earlier version allowed.
-fn allowed_today<'a>(table: &Table<'a>, scope: &Scope<'a>) -> Vec<Axis<'a>> {
-    let mut axes = table.subject.axes(scope);
-    if let Some(wanted) = scope.dtypes {
-        Axis::narrow(&mut axes, wanted);
+/// What the rows do not show of the params: a default, or the dtypes that are in no row.
+fn params<'a>(table: &Table<'a>, scope: &Scope<'a>) -> Option<Line<'a>> {
+    // A table that was imported does not say what an op allows.
+    if table.bases.iter().all(|basis| basis.is_imported) {
+        return None;
     }
-    axes
-}
-
-fn param_row<'a>(axis: &Axis<'a>, scope: &Scope) -> Vec<GridCell<'a>> {
-    let mut allowed = words::param_values(axis.dtypes, axis, &scope.framework.dtypes);
-    if let Some(default) = axis.default {
-        allowed.extend(["; ", default, " by default"]);
+    let mut line = Line::new();
+    for (index, axis) in table.axes.iter().enumerate() {
+        let rows = table.sections().iter().flat_map(|section| &section.rows);
+        if rows.map(|row| row.region[index]).collect::<DtypeSet>() != axis.dtypes {
+            line.extend([code(axis.name), text(" allows ")]);
+            line.extend(dtype_lists::param_values(
+                axis.dtypes,
+                axis,
+                &scope.framework.dtypes,
+            ));
+            line.push(text(". "));
+        }
+        if let Some(default) = axis.default {
+            line.extend([code(axis.name), text(format!(" is {default} by default. "))]);
+        }
     }
-    vec![code(axis.name).into(), text(allowed).into()]
+    (!line.is_empty()).then_some(line)
 }
 
 fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a>> {
@@ -69,7 +70,7 @@ fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a
         if !dtypes.is_empty() {
             dtypes.push(Span::Break);
         }
-        dtypes.extend(words::region(
+        dtypes.extend(dtype_lists::region(
             &piece.region,
             &entry.axes,
             &scope.framework.dtypes,
@@ -85,20 +86,12 @@ fn host_memory_row<'a>(entry: &HostMemory<'a>, scope: &Scope) -> Vec<GridCell<'a
 }
 
 /// "Also called `tf.math.erf`. Documentation".
-fn names<'a>(id: &str, scope: &Scope<'a>) -> Option<Block<'a>> {
+fn names<'a>(id: &'a str, scope: &Scope<'a>) -> Option<Block<'a>> {
     let mut line = Line::new();
-    let all = scope.aliases(id);
-    let mut aliases = all.clone();
-    aliases.retain(|alias| {
-        let mut longer = all.iter().map(|name| name.as_str()).chain([id]);
-        !longer.any(|name| is_short_for(alias, name))
-    });
+    let aliases = other_names(id, scope);
     if !aliases.is_empty() {
         line.push(text("Also called "));
-        line.extend(joined(
-            aliases.iter().map(|alias| code(alias.as_str())),
-            ", ",
-        ));
+        line.extend(joined(aliases.into_iter().map(code), ", "));
         line.push(text(". "));
     }
     if let Some(category) = scope.category(id) {
@@ -110,7 +103,24 @@ fn names<'a>(id: &str, scope: &Scope<'a>) -> Option<Block<'a>> {
     (!line.is_empty()).then_some(Block::Paragraph(line))
 }
 
-/// `add` and `Tensor.add` go without saying beside `torch.Tensor.add`.
+/// The full aliases, and the last part of each name: mdBook's search does not split at a dot.
+fn other_names<'a>(id: &'a str, scope: &Scope<'a>) -> Vec<&'a str> {
+    let mut all = vec![id];
+    all.extend(scope.aliases(id).into_iter().map(Name::as_str));
+    let mut names = all.clone();
+    names.retain(|name| !all.iter().any(|longer| is_short_for(name, longer)));
+    for name in all {
+        let last = name.rsplit_once("::").or(name.rsplit_once('.'));
+        names.extend(
+            last.map(|(_, last)| last)
+                .filter(|it| !it.eq_ignore_ascii_case(id)),
+        );
+    }
+    names.retain(|&name| name != id);
+    distinct(names)
+}
+
+/// `Tensor.add` goes without saying beside `torch.Tensor.add`.
 fn is_short_for(alias: &str, name: &str) -> bool {
     name.strip_suffix(alias)
         .is_some_and(|start| start.ends_with('.'))

@@ -4,17 +4,19 @@ use indexmap::IndexMap;
 use smallvec::smallvec;
 
 use super::captions;
-use super::document::{GridCell, Line, Span, code, joined, text};
+use super::document::{GridCell, Line, Span, code, detail, joined, text};
 use super::footnotes::Footnotes;
-use super::{evidence, words};
-use crate::artifact::Status;
-use crate::catalog::{DtypeSet, Scope};
+use super::{dtype_lists, evidence, words};
+use crate::artifact::{Op, Status};
+use crate::catalog::{Column, DtypeSet, Scope};
 use crate::lookup::Piece;
 use crate::matrix::{Cell, Remark, Section, Table};
 use crate::text::{distinct, listed};
 
 /// From this length, the dtypes of the last row may be called "any other type".
 const LONG_LIST: usize = 10;
+/// A param's heading names so many of its arguments, and counts the rest.
+const MAX_ARGUMENTS: usize = 3;
 
 /// One section, with the params that get a column.
 pub struct SectionView<'t, 'a> {
@@ -44,19 +46,46 @@ impl<'t, 'a> SectionView<'t, 'a> {
 
     /// The headings: params, then devices.
     pub fn head(&self) -> Vec<Line<'a>> {
-        let params = self
-            .shown
-            .iter()
-            .map(|&axis| smallvec![code(self.table.axes[axis].name)]);
+        let params = self.shown.iter().map(|&axis| self.param_heading(axis));
         let mut head: Vec<Line> = params.collect();
         let bases = self.table.bases_of(self.section);
         for (column, basis) in self.section.columns.iter().zip(bases) {
             let mut heading = captions::heading(column, self.scope);
             let label = evidence::label(self.table, basis);
-            heading.extend(label.map(|label| Span::Detail(label.into())));
+            heading.extend(label.map(|label| detail(label)));
             head.push(heading);
         }
         head
+    }
+
+    /// "`T`, of x and y".
+    fn param_heading(&self, axis: usize) -> Line<'a> {
+        let param = self.table.axes[axis].name;
+        let mut arguments = Vec::new();
+        if let Some(op) = self
+            .section
+            .columns
+            .iter()
+            .find_map(|column| self.op_in(column))
+        {
+            let all = op.inputs.iter().chain(op.outputs.iter());
+            let typed = all.filter(|(_, type_name)| type_name == param);
+            arguments = distinct(typed.map(|(name, _)| name.to_string()));
+        }
+        if arguments.len() > MAX_ARGUMENTS + 1 {
+            let more = arguments.split_off(MAX_ARGUMENTS).len();
+            arguments.push(format!("{more} more"));
+        }
+        let mut heading: Line = smallvec![code(param)];
+        if !arguments.is_empty() {
+            heading.push(detail(format!("of {}", listed(arguments, "and"))));
+        }
+        heading
+    }
+
+    fn op_in(&self, column: &Column<'a>) -> Option<&'a Op> {
+        let subject = self.table.subject;
+        column.release.op(subject.id, subject.opset)
     }
 
     /// The rows, whose remarks are added to `footnotes`.
@@ -90,12 +119,8 @@ impl<'t, 'a> SectionView<'t, 'a> {
     }
 
     fn header(&self, axis: usize, dtypes: DtypeSet) -> GridCell<'a> {
-        text(words::dtype_list(
-            dtypes,
-            &self.table.axes[axis],
-            &self.scope.framework.dtypes,
-        ))
-        .into()
+        let all = &self.scope.framework.dtypes;
+        dtype_lists::of_param(dtypes, &self.table.axes[axis], all).into()
     }
 
     /// Rows such as "int8, int8" and "int16, int16" read best as one. These are by their outcome.
@@ -154,14 +179,12 @@ impl<'t, 'a> SectionView<'t, 'a> {
             status => (words::label(status), status),
         };
         let mut line: Line = smallvec![text(label)];
-        line.extend(cell.remarks.iter().map(|remark| footnotes.marker(remark)));
+        line.extend(footnotes.markers(&cell.remarks));
         if let Some(since) = cell.since {
-            line.push(Span::Detail(format!("since {}", since.version).into()));
+            line.push(detail(format!("since {}", since.version)));
         }
         if let Some(before) = cell.lost() {
-            line.push(Span::Detail(
-                format!("▼ lost, was {}", words::word(before)).into(),
-            ));
+            line.push(detail(format!("▼ lost, was {}", words::word(before))));
             if !tone.is_usable() {
                 tone = Status::Refused;
             }
@@ -169,7 +192,9 @@ impl<'t, 'a> SectionView<'t, 'a> {
         GridCell {
             line,
             tone: Some(tone),
-            share: None,
+            is_partial: false,
+            symbol: (self.section.columns.len() > words::MOST_WITH_WORDS)
+                .then(|| words::symbol(label)),
         }
     }
 
@@ -177,38 +202,40 @@ impl<'t, 'a> SectionView<'t, 'a> {
     pub fn facts(&self, footnotes: &mut Footnotes<'t, 'a>) -> Option<Line<'a>> {
         let mut line = Line::new();
         self.add_fixed_params(&mut line);
-        for (index, axis) in self
-            .table
-            .axes
-            .iter()
-            .enumerate()
-            .filter(|(_, axis)| axis.list)
-        {
-            let is_shown = self.shown.contains(&index);
-            if self.mixing_may_matter(axis.name) || (is_shown && self.section.rows.len() > 1) {
-                line.extend([
-                    code(axis.name),
-                    text(" is a list; rows are about lists of one dtype. "),
-                ]);
-            } else if is_shown {
-                line.extend([code(axis.name), text(" is a list. ")]);
-            }
-        }
+        self.add_lists(&mut line);
         if let Some(outcome) = self.section.rest {
             let rest = &self.section.cells[outcome];
             line.push(text(self.sentence_on_rest(rest)));
-            let remarks = distinct(rest.iter().flat_map(|cell| &cell.remarks));
-            line.extend(remarks.into_iter().map(|remark| footnotes.marker(remark)));
+            line.extend(footnotes.markers(rest.iter().flat_map(|cell| &cell.remarks)));
         }
         (!line.is_empty()).then_some(line)
+    }
+
+    /// "`T` and `U` are lists; rows are about lists of one dtype."
+    fn add_lists(&self, line: &mut Line<'a>) {
+        let mut lists = Vec::new();
+        let mut may_mislead = false;
+        for (index, axis) in self.table.axes.iter().enumerate() {
+            let is_shown = axis.list && self.shown.contains(&index);
+            let mixing_may_matter = axis.list && self.mixing_may_matter(axis.name);
+            may_mislead |= mixing_may_matter || (is_shown && self.section.rows.len() > 1);
+            lists.extend((is_shown || mixing_may_matter).then(|| code(axis.name)));
+        }
+        let are = match lists.len() {
+            0 => return,
+            1 => " is a list",
+            _ => " are lists",
+        };
+        line.extend(joined(lists, ", "));
+        line.push(text(are));
+        line.extend(may_mislead.then(|| text("; rows are about lists of one dtype")));
+        line.push(text(". "));
     }
 
     /// Whether any column may answer otherwise for a list of several dtypes.
     fn mixing_may_matter(&self, param: &str) -> bool {
         self.section.columns.iter().any(|column| {
-            let op = column
-                .release
-                .op(self.table.subject.id, self.table.subject.opset);
+            let op = self.op_in(column);
             op.is_some_and(|op| op.may_tell_mixed_lists(param, &column.device.id))
         })
     }
@@ -218,12 +245,14 @@ impl<'t, 'a> SectionView<'t, 'a> {
         let Some(row) = self.section.rows.first() else {
             return;
         };
-        let mut params_by_values: IndexMap<String, Vec<&str>> = IndexMap::new();
+        let mut params = Vec::new();
         for (index, axis) in self.table.axes.iter().enumerate() {
             if !self.shown.contains(&index) {
-                let values =
-                    words::param_values(row.region[index], axis, &self.scope.framework.dtypes);
-                params_by_values.entry(values).or_default().push(axis.name);
+                let dtypes = &self.scope.framework.dtypes;
+                params.push((
+                    dtype_lists::param_values(row.region[index], axis, dtypes),
+                    axis.name,
+                ));
             }
         }
         let place = if self.section.rows.len() > 1 {
@@ -231,9 +260,12 @@ impl<'t, 'a> SectionView<'t, 'a> {
         } else {
             ""
         };
-        for (values, params) in params_by_values {
-            line.extend(joined(params.into_iter().map(code), ", "));
-            line.push(text(format!(": {values}{place}. ")));
+        for values in distinct(params.iter().map(|(values, _)| values)) {
+            let alike = params.iter().filter(|(own, _)| own == values);
+            line.extend(joined(alike.map(|&(_, name)| code(name)), ", "));
+            line.push(text(": "));
+            line.extend(values.iter().cloned());
+            line.extend([text(place), text(". ")]);
         }
     }
 
@@ -257,11 +289,6 @@ impl<'t, 'a> SectionView<'t, 'a> {
                 _ => format!("{verb} on {}", listed(names, "and")),
             });
         }
-        let which = if self.section.rows.is_empty() {
-            "All"
-        } else {
-            "Other"
-        };
         let noun = if self.table.axes.len() == 1 {
             "dtypes"
         } else {
@@ -272,7 +299,7 @@ impl<'t, 'a> SectionView<'t, 'a> {
         } else {
             ""
         };
-        format!("{which} {noun}{of} {}.", clauses.join(", and "))
+        format!("Other {noun}{of} {}.", clauses.join(", and "))
     }
 }
 

@@ -8,15 +8,26 @@ use super::footnotes::Footnotes;
 use super::rows::SectionView;
 use super::source_links::source_links;
 use super::users::used_by;
-use super::{evidence, words};
+use super::{dtype_lists, evidence, words};
 use crate::artifact::{Opsets, Status};
 use crate::catalog::{Release, Scope};
-use crate::compare::{Cause, Departure};
+use crate::compare::{Arrival, Cause, Departure};
 use crate::matrix::{Cell, Section, Table};
 use crate::text::{distinct, listed};
 
 /// What a directive shows for one name: one table, or one for each range of opsets, oldest first.
 pub fn table<'a>(tables: &[Table<'a>], scope: &Scope<'a>, links: &Links) -> Document<'a> {
+    let mut blocks = without_families(tables, scope, links);
+    blocks.extend(dtype_lists::legend(&blocks, &scope.framework.dtypes));
+    blocks.into()
+}
+
+/// The same, less the line that spells out the families of dtypes.
+pub fn without_families<'a>(
+    tables: &[Table<'a>],
+    scope: &Scope<'a>,
+    links: &Links,
+) -> Vec<Block<'a>> {
     let newest = tables.last().expect("an op has a table");
     let id = newest.subject.id;
     let mut blocks = Vec::with_capacity(4);
@@ -28,6 +39,7 @@ pub fn table<'a>(tables: &[Table<'a>], scope: &Scope<'a>, links: &Links) -> Docu
             add_grids(&mut blocks, table, scope, &mut footnotes);
         }
     }
+    blocks.extend(key_to_symbols(&blocks));
     blocks.extend(footnotes.block(links));
     let unexplained = tables.iter().flat_map(unexplained_statuses);
     blocks.extend(words::legend(unexplained));
@@ -41,7 +53,7 @@ pub fn table<'a>(tables: &[Table<'a>], scope: &Scope<'a>, links: &Links) -> Docu
     }
     blocks.extend(used_by(id, scope, links).map(Block::Aside));
     blocks.extend(source_links(newest, scope, links).map(Block::Aside));
-    blocks.into()
+    blocks
 }
 
 /// A grid for each section, and the small print that is about this table alone.
@@ -104,6 +116,23 @@ fn rows_of_opsets<'t, 'a>(
     }
 }
 
+/// "✓ Yes · ✕ No", if a grid has symbols alone.
+fn key_to_symbols<'a>(blocks: &[Block<'a>]) -> Option<Block<'a>> {
+    let mut keys = Vec::new();
+    for block in blocks {
+        let Block::Grid(grid) = block else {
+            continue;
+        };
+        for cell in grid.rows.iter().flatten() {
+            if let (Some(symbol), Some(Span::Text(label))) = (cell.symbol, cell.line.first()) {
+                let (_, word) = label.split_once(' ').unwrap_or_default();
+                keys.push(format!("{symbol} {word}"));
+            }
+        }
+    }
+    (!keys.is_empty()).then(|| Block::Aside(smallvec![text(distinct(keys).join(" · "))]))
+}
+
 /// " in TensorFlow 2.22.1, CUDA build".
 fn provenance<'a>(table: &Table, scope: &Scope, opsets: &[Opsets]) -> Span<'a> {
     let mut words = format!(" in {}", captions::provenance(scope, opsets));
@@ -164,6 +193,7 @@ fn caveats(table: &Table, scope: &Scope) -> Vec<String> {
             "“Since” compares {versions} only, so a change may date from a release in between."
         ));
     }
+    caveats.extend(arrivals(table, scope));
     caveats.extend(differing_opsets(table, scope));
     if table.is_only_registered() && cells(table).any(|cell| cell.status == Status::Indirect) {
         caveats.push("What is indirect runs only where the ops that it is made of do.".to_owned());
@@ -174,6 +204,16 @@ fn caveats(table: &Table, scope: &Scope) -> Vec<String> {
         caveats.push(caveat.to_owned());
     }
     caveats
+}
+
+/// "TensorFlow gained int2 in 2.20.0." No cell says so, since that would split its row.
+fn arrivals(table: &Table, scope: &Scope) -> Option<String> {
+    let clauses = table.arrivals.iter().map(|Arrival { version, dtypes }| {
+        let names = scope.framework.dtypes.names(*dtypes);
+        format!("{} in {version}", listed(names, "and"))
+    });
+    let clauses = clauses.collect::<Vec<_>>().join("; ");
+    (!clauses.is_empty()).then(|| format!("{} itself gained {clauses}.", scope.framework.name))
 }
 
 /// Each build shows its newest definition, and those may have no opset in common.

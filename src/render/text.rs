@@ -48,8 +48,8 @@ pub fn plain(spans: &[Span]) -> String {
 fn plain_span(span: &Span) -> String {
     match span {
         Span::Text(text) | Span::Code(text) => printable(text).into_owned(),
-        Span::Toned(_, text) => (*text).to_owned(),
-        Span::Detail(text) => format!(" ({})", printable(text)),
+        Span::Toned(_, text) | Span::Family(text) => (*text).to_owned(),
+        Span::Detail(inner) => format!(" ({})", plain(inner)),
         Span::Footnote(number) => format!(" {}", superscript(*number)),
         Span::Link(href, inner) => with_address(plain(inner), href),
         Span::Strong(inner) | Span::Emphasis(inner) => plain(inner),
@@ -63,7 +63,7 @@ fn styled(spans: &[Span]) -> String {
 
 fn styled_span(span: &Span) -> String {
     match span {
-        Span::Code(_) | Span::Strong(_) => paint(BOLD, &plain_span(span)),
+        Span::Code(_) | Span::Strong(_) | Span::Family(_) => paint(BOLD, &plain_span(span)),
         Span::Toned(status, text) => {
             let style = Style::new().fg_color(colour(*status).map(Into::into));
             paint(style, text)
@@ -88,13 +88,13 @@ fn with_address(text: String, href: &str) -> String {
 }
 
 fn table(grid: &Grid) -> String {
-    let mut table = empty_table(&grid.kind);
+    let mut table = empty_table(grid);
     let headings = grid.head.iter().map(|spans| cell_text(spans, &grid.kind));
     table.set_header(headings.map(|text| Cell::new(text).add_attribute(Attribute::Bold)));
     for row in &grid.rows {
         table.add_row(row.iter().map(|cell| coloured_cell(cell, &grid.kind)));
     }
-    if matches!(grid.kind, GridKind::Support) {
+    if matches!(grid.kind, GridKind::Support) || grid.is_compact() {
         // Only the lists of dtypes should wrap.
         for column in table.column_iter_mut().skip(grid.row_headers) {
             column.set_constraint(ColumnConstraint::ContentWidth);
@@ -103,11 +103,11 @@ fn table(grid: &Grid) -> String {
     table.to_string()
 }
 
-fn empty_table(kind: &GridKind) -> Table {
+fn empty_table(grid: &Grid) -> Table {
     let mut style = presets::UTF8_FULL
         .with_rounded_corners()
         .with_solid_inner_borders();
-    if matches!(kind, GridKind::Overview(_)) {
+    if grid.is_compact() {
         style = style.row_separator(LineStyle::none());
     }
     let mut table = Table::new();
@@ -121,7 +121,10 @@ fn empty_table(kind: &GridKind) -> Table {
 }
 
 fn coloured_cell(cell: &GridCell, kind: &GridKind) -> Cell {
-    let uncoloured = Cell::new(cell_text(&cell.line, kind));
+    let uncoloured = Cell::new(match cell.symbol {
+        Some(symbol) => symbol.to_owned() + &plain(&cell.markers()),
+        None => cell_text(&cell.line, kind),
+    });
     match cell.tone.and_then(colour) {
         Some(colour) => uncoloured.fg(Color::AnsiValue(colour as u8)),
         None => uncoloured,
@@ -133,7 +136,9 @@ fn cell_text(spans: &[Span], kind: &GridKind) -> String {
     let mut text = String::new();
     for span in spans {
         match (span, kind) {
-            (Span::Detail(detail), GridKind::Support) => text.extend(["\n", &printable(detail)]),
+            (Span::Detail(inner), GridKind::Support | GridKind::Overview(_)) => {
+                text.extend(["\n", &plain(inner)]);
+            }
             // A thousand addresses would bury the table.
             (Span::Link(_, inner), GridKind::Overview(_)) => text.push_str(&plain(inner)),
             _ => text.push_str(&plain_span(span)),

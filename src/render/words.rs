@@ -1,11 +1,9 @@
-//! The words for statuses and for sets of dtypes.
+//! The words and symbols for statuses.
 
 use smallvec::smallvec;
 
-use super::document::{Block, Line, Span, code, text};
+use super::document::{Block, Span, text};
 use crate::artifact::{Opsets, Status};
-use crate::catalog::{DtypeSet, Dtypes};
-use crate::lookup::Axis;
 
 /// A function with an op that has no kernel. It may still run, so "No" would mislead.
 pub const HELD_BACK: &str = "⊘ Held back";
@@ -17,6 +15,9 @@ pub const UNTRACED: &str = "– Does not trace";
 pub const UNTRACED_MEANING: &str = "The call does not trace with this dtype: \
     it raises an error before any op runs, on every device. \
     Most likely the function does not take the dtype.";
+
+/// With more devices than this, a table has symbols in place of words.
+pub const MOST_WITH_WORDS: usize = 6;
 
 const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
@@ -37,6 +38,15 @@ pub fn label(status: Status) -> &'static str {
 /// The label without its symbol.
 pub fn word(status: Status) -> &'static str {
     label(status).split_once(' ').map_or("", |(_, word)| word)
+}
+
+/// What stands for a label where there are too many devices for words.
+pub fn symbol(label: &'static str) -> &'static str {
+    match label.split_once(' ') {
+        Some((_, "Fails")) => "⊗",
+        Some((symbol, _)) => symbol,
+        None => label,
+    }
 }
 
 /// `None` for the statuses that explain themselves.
@@ -79,80 +89,6 @@ pub fn legend<'a>(used: impl IntoIterator<Item = Status>) -> Vec<Block<'a>> {
         }
     }
     legend
-}
-
-/// A set of dtypes, shortened where that stays exact and is much easier to read.
-pub fn dtype_list(set: DtypeSet, axis: &Axis, dtypes: &Dtypes) -> String {
-    let excluded = axis.dtypes - set;
-    if axis.any && excluded.is_empty() {
-        "any type".into()
-    } else if axis.any && excluded.len() * 2 < set.len() {
-        format!("any except {}", comma_list(excluded, dtypes))
-    } else {
-        comma_list(set, dtypes)
-    }
-}
-
-/// Like [`dtype_list`], and says so if the param is a list.
-pub fn param_values(set: DtypeSet, axis: &Axis, dtypes: &Dtypes) -> String {
-    let list = dtype_list(set, axis, dtypes);
-    if axis.list {
-        format!("a list of {list}")
-    } else {
-        list
-    }
-}
-
-fn comma_list(set: DtypeSet, dtypes: &Dtypes) -> String {
-    let mut list = String::with_capacity(set.len() * 12);
-    for name in dtypes.names(set) {
-        if !list.is_empty() {
-            list.push_str(", ");
-        }
-        list.push_str(name);
-    }
-    list
-}
-
-/// "`T`: float32; `Tidx`: int32" for the params that `region` narrows, or "all dtypes".
-pub fn region<'a>(region: &[DtypeSet], axes: &[Axis<'a>], dtypes: &Dtypes) -> Line<'a> {
-    let narrowed = axes
-        .iter()
-        .zip(region)
-        .filter(|(axis, set)| axis.dtypes != **set);
-    by_param(narrowed.map(|(axis, &set)| (axis.name, dtype_list(set, axis, dtypes))))
-}
-
-/// Like [`region`], where the set of a list param is one list of those dtypes together.
-pub fn mixed_region<'a>(region: &[DtypeSet], axes: &[Axis<'a>], dtypes: &Dtypes) -> Line<'a> {
-    let mut params = Vec::new();
-    for (axis, &set) in axes.iter().zip(region) {
-        if axis.list && set.is_empty() {
-            params.push((axis.name, "the empty list".to_owned()));
-        } else if axis.list {
-            params.push((
-                axis.name,
-                format!("lists such as [{}]", comma_list(set, dtypes)),
-            ));
-        } else if axis.dtypes != set {
-            params.push((axis.name, dtype_list(set, axis, dtypes)));
-        }
-    }
-    by_param(params)
-}
-
-fn by_param<'a>(params: impl IntoIterator<Item = (&'a str, String)>) -> Line<'a> {
-    let mut line = Line::new();
-    for (name, values) in params {
-        if !line.is_empty() {
-            line.push(text("; "));
-        }
-        line.extend([code(name), text(format!(": {values}"))]);
-    }
-    if line.is_empty() {
-        line.push(text("all dtypes"));
-    }
-    line
 }
 
 /// "opset 13", or "opsets 7–9, 13+".

@@ -54,7 +54,10 @@ fn a_name_beats_an_alias_and_a_shared_alias_is_an_error() {
 #[test]
 fn a_page_has_the_aliases_and_the_link() {
     let page = book("<<#kernel-support * view=pages>>").markdown("a/Add.md");
-    assert_has(&page, "Also called `acme.add`, `acme.plus`, `acme.either`.");
+    assert_has(
+        &page,
+        "Also called `acme.add`, `acme.plus`, `acme.either`, `plus`, `either`.",
+    );
     assert_has(&page, "[Documentation](https://example.org/add)");
 }
 

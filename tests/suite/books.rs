@@ -53,8 +53,9 @@ fn both_series_build_an_accessible_table() {
         assert_has(&main, "<th scope=col>Acme NPU</th>");
         assert_has(
             &main,
-            "<th scope=row>int32</th> <td class=ks-yes>✓ Yes</td> \
-             <td class=ks-host>◐ Host</td> <td class=ks-unknown>? Unknown</td>",
+            "<th scope=row>int32</th> <td class=ks-yes data-name=CPU>✓ Yes</td> \
+             <td class=ks-host data-name=GPU>◐ Host</td> \
+             <td class=ks-unknown data-name=Acme NPU>? Unknown</td>",
         );
     }
 }
@@ -186,7 +187,7 @@ fn where_no_block_fits_a_directive_alone_on_its_line_is_a_summary() {
     for series in BOTH {
         for (chapter, kept) in cases {
             let page = outline(chapter, series);
-            assert_has(&page, "GPU: 3 of 4 dtypes");
+            assert_has(&page, "GPU: float16, float32 (host: int32)");
             assert_has(&page, kept);
         }
     }
@@ -257,8 +258,8 @@ fn within_text_a_directive_is_a_summary() {
         # <<#kernel-support Add devices=CPU dtypes=int32>>\n\n\
         | a |\n|-|\n| <<#kernel-support Add devices=NPU>> |";
     let main = Folder::book(chapter).build(Series::V05).main("a.html");
-    assert_has(&main, "<p>See GPU: 3 of 4 dtypes (1 host).</p>");
-    assert_has(&main, "CPU: ✓ Yes</a></h1>");
+    assert_has(&main, "<p>See GPU: float16, float32 (host: int32).</p>");
+    assert_has(&main, "CPU: int32</a></h1>");
     assert_has(&main, "<td>Acme NPU: ? Unknown</td>");
 }
 
@@ -398,6 +399,10 @@ fn a_code_tag_in_an_attribute_or_never_closed_hides_no_later_directive() {
     }
 }
 
+fn links_besides_marks(html: &str) -> usize {
+    html.matches("<a ").count() - html.matches("<sup><a href=\"#ks").count()
+}
+
 /// A book whose one table has a footnote with `markdown`.
 fn book_with_note(markdown: &str) -> Folder {
     let note = format!("[[note]]\nop = \"Add\"\ntext = '{markdown}'");
@@ -426,7 +431,7 @@ fn a_link_in_a_note_leads_to_the_same_place_in_every_format() {
         pages.extend(BOTH.map(|series| book.build(series).main("a.html")));
         for html in pages {
             assert_has(&html, &format!("<a href=\"{href}\">"));
-            assert_eq!(html.matches("<a ").count(), 1, "{html}");
+            assert_eq!(links_besides_marks(&html), 1, "{html}");
         }
     }
 }
@@ -434,5 +439,8 @@ fn a_link_in_a_note_leads_to_the_same_place_in_every_format() {
 #[test]
 fn a_link_in_a_note_that_could_run_code_is_only_text() {
     let book = book_with_note("[a](JavaScript:x) [b](<\tjavascript:x>) <data:text/html,x>");
-    assert!(!book.build(Series::V05).main("a.html").contains("<a "));
+    assert_eq!(
+        links_besides_marks(&book.build(Series::V05).main("a.html")),
+        0
+    );
 }

@@ -16,14 +16,14 @@ fn show_works_with_nothing_set_up_and_says_which_data_it_used() {
         output.ok(),
         str![[r#"
 Add in TensorFlow 2.22.1, CUDA build; int32 and string only
-╭────────┬───────┬─────────────────╮
-│ T      │ CPU   │ GPU             │
-│        │ run   │ registered only │
-╞════════╪═══════╪═════════════════╡
-│ int32  │ ✓ Yes │ ◐ Host          │
-├────────┼───────┼─────────────────┤
-│ string │ ✓ Yes │ ✕ No            │
-╰────────┴───────┴─────────────────╯
+╭───────────────┬───────┬─────────────────╮
+│ T             │ CPU   │ GPU             │
+│ of x, y and z │ run   │ registered only │
+╞═══════════════╪═══════╪═════════════════╡
+│ int32         │ ✓ Yes │ ◐ Host          │
+├───────────────┼───────┼─────────────────┤
+│ string        │ ✓ Yes │ ✕ No            │
+╰───────────────┴───────┴─────────────────╯
 ◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
 
 "#]]
@@ -54,10 +54,10 @@ fn a_long_table_is_split_by_device_and_its_diagonal_is_one_row() {
         str![[r#"
 `BatchMatMulV3` on CPU in TensorFlow 2.22.1, CUDA build
 
-| `Ta` | `Tb` | `Tout` | CPU (run) |
+| `Ta` (of x) | `Tb` (of y) | `Tout` (of output) | CPU (run) |
 |---|---|---|---|
 | bfloat16 | bfloat16, int8, uint8 | bfloat16 | ✓ Yes |
-| float32, float64, int16, int32, int64, complex64, complex128 | *same as Ta* | *same as Ta* | ✓ Yes |
+| float32, float64, int16, int32, int64, **complex** | *same as Ta* | *same as Ta* | ✓ Yes |
 | int8, uint8 | bfloat16 | bfloat16 | ✓ Yes |
 | int8, uint8 | int8, uint8 | int32 | ✓ Yes |
 
@@ -65,17 +65,19 @@ Other combinations have no kernel.
 
 `BatchMatMulV3` on GPU
 
-| `Ta` | `Tb` | `Tout` | GPU (registered only) |
+| `Ta` (of x) | `Tb` (of y) | `Tout` (of output) | GPU (registered only) |
 |---|---|---|---|
-| float16, bfloat16, float32, float64, complex64, complex128 | *same as Ta* | *same as Ta* | ✓ Yes |
+| **floats**, **complex** | *same as Ta* | *same as Ta* | ✓ Yes |
 
 Other combinations have no kernel.
 
 `BatchMatMulV3` on XLA CPU and XLA GPU
 
-| `Ta` | `Tb` | `Tout` | XLA CPU (run) | XLA GPU (registered only) |
+| `Ta` (of x) | `Tb` (of y) | `Tout` (of output) | XLA CPU (run) | XLA GPU (registered only) |
 |---|---|---|---|---|
-| float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int8, int16, int32, int64, uint8, complex64, complex128 | float16, bfloat16, float32, float64, int16, int32, int64, complex64, complex128 | ✓ Yes | ✓ Yes |
+| **floats**, **signed ints**, uint8, **complex** | **floats**, **signed ints**, uint8, **complex** | **floats**, int16, int32, int64, **complex** | ✓ Yes | ✓ Yes |
+
+**floats**: float16, bfloat16, float32, float64. **signed ints**: int8, int16, int32, int64. **complex**: complex64, complex128.
 
 "#]]
     );
@@ -91,7 +93,7 @@ fn the_many_pairs_that_cast_refuses_take_one_line() {
 }
 
 #[test]
-fn an_overview_counts_dtypes_and_totals_each_device() {
+fn an_overview_lists_dtypes_and_totals_each_device() {
     assert_data_eq!(
         Folder::empty()
             .sh("show Add Qr NoOp GatherV2 devices=CPU,GPU --format markdown")
@@ -101,12 +103,14 @@ fn an_overview_counts_dtypes_and_totals_each_device() {
 
 | Op | CPU (4 ops) (4 run) | GPU (4 ops) (registered only) |
 |---|---|---|
-| [Add](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Add) | ✓ All 12 | 11 of 12 (1 host) |
-| [Qr](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Qr) | ✓ All 5 | 4 of 5 (4 host) |
-| [NoOp](https://www.tensorflow.org/api_docs/python/tf/raw_ops/NoOp) | ✓ Yes | ✓ Yes |
-| [GatherV2](https://www.tensorflow.org/api_docs/python/tf/raw_ops/GatherV2) | 25 of 33 | 11 of 33 |
+| [Add](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Add) | ✓ **floats**, **signed ints**, uint8, **complex**, string | ✓ **floats**, int8, int16, int64, uint8, **complex** (host: int32) |
+| [Qr](https://www.tensorflow.org/api_docs/python/tf/raw_ops/Qr) (tf.linalg.qr) | ✓ float16, float32, float64, **complex** | ◐ Host (float16, float32, float64, complex128) |
+| [NoOp](https://www.tensorflow.org/api_docs/python/tf/raw_ops/NoOp) (tf.no_op) | ✓ Yes | ✓ Yes |
+| [GatherV2](https://www.tensorflow.org/api_docs/python/tf/raw_ops/GatherV2) | ✓ **floats**, **ints**, **complex**, bool, string, float8_e4m3fn +8 | ✓ **floats**, int32, int64, **complex**, bool, float8_e4m3fn, float8_e5m2 |
 
-Counts are of the dtypes that the main param allows, and that have a usable kernel with at least one choice of the other params.
+A cell lists the dtypes that the op’s data can have on that device. If the op has other params, they may need particular dtypes: see its page.
+
+**floats**: float16, bfloat16, float32, float64. **ints**: int8, int16, int32, int64, uint8, uint16, uint32, uint64. **signed ints**: int8, int16, int32, int64. **complex**: complex64, complex128.
 
 ◐ Host: registered for this device, but all its data stays in host memory, or it runs CPU code.
 

@@ -78,8 +78,8 @@ fn a_note_with_a_glob_goes_on_the_cells_that_fit_and_shows_in_the_overview() {
     let overview = book("<<#kernel-support Con*>>", notes).markdown("a.md");
     for part in [
         "| Const | ✕ No | ✕ No |",
-        "| Conv2D | △ Conditional ¹ | ✕ No ² |",
-        "| Conv3D | ✕ No | 1 of 3 ² |",
+        "| Conv2D | △ Conditional ¹ (float16, float32, int32) | ✕ No ² |",
+        "| Conv3D | ✕ No | ✓ float32 ² |",
         "² See [the issue](https://example.org/7).",
     ] {
         assert_has(&overview, part);

@@ -93,7 +93,7 @@ fn a_removed_device_is_a_loss_even_if_it_was_the_only_one() {
             json!([{ "id": device }]),
         );
         let book = of_artifacts(old.clone(), new);
-        assert_lost(&book, "| `A` | all dtypes | GPU | Yes → Unknown |");
+        assert_lost(&book, "| `A` | all dtypes | GPU | ▼ Yes → Unknown |");
         assert_has(
             &book.sh("show A view=changes devices=GPU").ok(),
             "Devices removed: GPU",
@@ -163,7 +163,7 @@ fn a_new_param_without_a_default_must_work_with_all_its_dtypes() {
     let old = json!([a(json!([{ "device": "CPU" }]))]);
     let picky = a(json!([{ "device": "CPU", "types": { "U": ["int32"] } }]));
     let book = upgrade(old.clone(), json!([with(picky, "params", params.clone())]));
-    assert_lost(&book, "| `U`: float16, float32 | CPU | Yes → No |");
+    assert_lost(&book, "| `U`: float16, float32 | CPU | ▼ Yes → No |");
     let easy = with(a(json!([{ "device": "CPU" }])), "params", params);
     assert_has(
         &upgrade(old, json!([easy])).sh("diff old new").ok(),
@@ -192,7 +192,7 @@ fn a_list_loses_when_its_dtypes_can_no_longer_be_mixed() {
     );
     assert_lost(
         &book,
-        "| `T`: lists such as &#91;float16, float32, int32&#93; | CPU | Yes → No |",
+        "| `T`: lists such as &#91;float16, float32, int32&#93; | CPU | ▼ Yes → No |",
     );
 }
 
@@ -239,11 +239,11 @@ fn support_goes_with_its_opsets_the_newest_too() {
     };
     assert_lost(
         &upgrade(range(1, 21), range(7, 21)),
-        "(opsets 1–6) | CPU | Yes → No |",
+        "(opsets 1–6) | CPU | ▼ Yes → No |",
     );
     assert_lost(
         &upgrade(range(1, 21), range(1, 19)),
-        "(opsets 20–21) | CPU | Yes → Unknown |",
+        "(opsets 20–21) | CPU | ▼ Yes → Unknown |",
     );
     assert_eq!(upgrade(range(1, 21), json!([])).sh("diff old new").code, 1);
 }
@@ -275,7 +275,7 @@ fn a_dtype_that_an_op_no_longer_takes_keeps_a_row_if_it_was_usable() {
     );
     assert_has(
         &book.sh("show A view=pages --format markdown").ok(),
-        "| `T` | float32 |",
+        "| A | ✓ float32 |",
     );
 }
 
@@ -373,7 +373,7 @@ fn an_argument_that_gains_a_param_must_keep_the_dtype_that_it_had() {
     };
     assert_lost(
         &upgrade(fixed.clone(), typed("int32")),
-        "| `T`: float32 | CPU | Yes → No |",
+        "| `T`: float32 | CPU | ▼ Yes → No |",
     );
     assert_has(
         &upgrade(fixed.clone(), typed("float32"))

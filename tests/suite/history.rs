@@ -95,7 +95,7 @@ fn a_diff_lists_losses_first_and_exits_with_1() {
         str![[r#"
 **Acme 2.9 → Acme 2.10.post1**: 1 op lost support, 1 op removed, 1 op gained support, 1 op added.
 
-**Ops removed**: `Old`
+▼ **Ops removed**: `Old`
 
 **Ops added**: `New`
 
@@ -103,7 +103,7 @@ Support lost
 
 | Ops | Dtypes | Devices | Change |
 |---|---|---|---|
-| `Add` | `T`: int32 | GPU | Yes → Host |
+| `Add` | `T`: int32 | GPU | ▼ Yes → Host |
 
 Support gained
 

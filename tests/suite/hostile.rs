@@ -201,7 +201,10 @@ fn json_html_and_markdown_lose_nothing_of_a_workflow_command() {
     let html = book.sh("show Plain --format html").ok();
     assert_has(&html.replace("&#91;", "["), "<code>::##[error]P</code>");
     let markdown = book.sh("show Plain --format markdown").ok();
-    assert_has(&markdown_to_html(&markdown), "<th>::##[error]P</th>");
+    assert_has(
+        &markdown_to_html(&markdown),
+        "<th>::##[error]P (of ::##[error]i)</th>",
+    );
 }
 
 #[test]

@@ -39,6 +39,7 @@ mod pytorch;
 mod pytorch_export;
 mod pytorch_wheels;
 mod questions;
+mod reading;
 mod scan;
 mod settings;
 mod signals;

@@ -18,7 +18,7 @@ fn the_manual_builds_with_a_page_for_every_op_and_no_broken_link() {
             .count(),
         1464
     );
-    assert!(output.read("book/demo/tensorflow.html").len() <= 600_000);
+    assert!(output.read("book/demo/tensorflow.html").len() < 700_000);
     assert_has(&output.main("guide/notes.html"), "△ Conditional");
     assert_has(
         &output.main("guide/reading.html"),

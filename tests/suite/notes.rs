@@ -18,7 +18,7 @@ fn a_note_is_a_footnote_on_its_cells_in_every_format() {
     let html = book(NOTE).build(Series::V05).main("a.html");
     assert_has(
         between(&html, "float16</th>", "</tr>"),
-        "△ Conditional <sup>1</sup>",
+        "△ Conditional <sup><a href=\"#ks",
     );
     assert_has(
         &html,

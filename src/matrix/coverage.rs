@@ -1,0 +1,195 @@
+//! What one device does with each dtype of an op, however many params the op has.
+//!
+//! A dtype goes to the first param that takes it, and the others take whatever suits them best.
+//! Params for indices and conditions come last: `Where` with bool is about its data.
+
+use super::cell::{Cell, Remark};
+use crate::artifact::dtype::UNSTATED;
+use crate::artifact::family::may_be_index;
+use crate::artifact::{Name, Status};
+use crate::catalog::{Column, DtypeSet, Dtypes, Scope};
+use crate::lookup::{Axis, Partition, Subject};
+
+/// One cell of an overview.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Coverage<'a> {
+    /// The status of the op as a whole: that of its best dtype.
+    pub best: Status,
+    /// Every dtype that the op takes, under the best status that any combination with it has.
+    pub shares: Vec<Share<'a>>,
+    /// Those that a cell lists: the first param's, or those that were asked for.
+    pub shown: DtypeSet,
+    /// Whether those are all of the framework's dtypes.
+    pub is_any: bool,
+    /// Those whose status does not hold with every dtype of the other params.
+    pub partly: DtypeSet,
+    /// The status of any other dtype. `None` if the op does not take it.
+    pub otherwise: Option<Status>,
+}
+
+/// The dtypes that have one status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Share<'a> {
+    pub status: Status,
+    pub dtypes: DtypeSet,
+    /// The param that takes them, if that is not the first.
+    pub param: Option<&'a str>,
+}
+
+/// For each status, the dtypes of one param that have it in some combination.
+type Reached = [DtypeSet; Status::ALL.len()];
+
+impl<'a> Coverage<'a> {
+    /// That of a column's cells, for the dtypes that the scope asks for.
+    pub fn new(
+        cells: &Partition<Cell>,
+        axes: &[Axis<'a>],
+        column: &Column,
+        subject: Subject,
+        scope: &Scope,
+    ) -> Self {
+        let dtypes = &scope.framework.dtypes;
+        let is_open = column.device.imported || subject.is_function;
+        let mut coverage = Self {
+            best: Status::Unknown,
+            shares: Vec::new(),
+            shown: DtypeSet::default(),
+            is_any: false,
+            partly: DtypeSet::default(),
+            otherwise: is_open.then_some(Status::Unknown),
+        };
+        let order = by_importance(axes, dtypes);
+        let Some(&first) = order.first() else {
+            coverage.fill_without_params(cells.outcomes[0].status, column, subject);
+            return coverage;
+        };
+        coverage.share_out(cells, axes, &order, column);
+        coverage.shown = coverage.all() & scope.dtypes.unwrap_or(axes[first].dtypes);
+        coverage.is_any = axes[first].any && coverage.shown == axes[first].dtypes;
+        // It is worth a word only where the data has nothing better.
+        let stated = coverage.shown - dtypes.set([&Name::new_static(UNSTATED)]);
+        if !(stated - coverage.with(Status::Unknown)).is_empty() {
+            coverage.shown = stated;
+        }
+        let statuses = Status::ALL.into_iter();
+        let statuses = statuses.filter(|&status| !coverage.with(status).is_empty());
+        coverage.best = best_of(statuses, column).unwrap_or(Status::Unknown);
+        coverage
+    }
+
+    /// Such an op takes the dtypes that its arguments have, if the data says which.
+    fn fill_without_params(&mut self, status: Status, column: &Column, subject: Subject) {
+        self.best = status;
+        let release = column.release;
+        if column.device.imported || !release.names_dtypes() {
+            self.otherwise = Some(status.max(Status::Unknown));
+        }
+        if let Some(op) = release.op(subject.id, subject.opset) {
+            let arguments = op.inputs.iter().chain(op.outputs.iter());
+            self.add(
+                status,
+                release.dtypes.set(arguments.map(|(_, it)| it)),
+                None,
+            );
+        }
+    }
+
+    fn share_out(
+        &mut self,
+        cells: &Partition<Cell>,
+        axes: &[Axis<'a>],
+        order: &[usize],
+        column: &Column,
+    ) {
+        let mut uncovered = DtypeSet::default();
+        for &index in order {
+            let reached = reached(cells, index);
+            let param = (index != order[0]).then_some(axes[index].name);
+            let mut own: DtypeSet = reached.iter().copied().collect();
+            // Of some dtypes a table says something only for a later param.
+            if column.device.imported {
+                uncovered |= reached[Status::Unknown as usize];
+                let known = Status::ALL.into_iter().filter(|&it| it != Status::Unknown);
+                own = known.map(|status| reached[status as usize]).collect();
+            }
+            own = own - self.all();
+            for status in ranking(column) {
+                let dtypes = reached[status as usize] & own;
+                self.add(status, dtypes - self.all(), param);
+                self.partly |= dtypes & self.belied_by(status);
+            }
+        }
+        self.add(Status::Unknown, uncovered - self.all(), None);
+    }
+
+    fn add(&mut self, status: Status, dtypes: DtypeSet, param: Option<&'a str>) {
+        if !dtypes.is_empty() {
+            self.shares.push(Share {
+                status,
+                dtypes,
+                param,
+            });
+        }
+    }
+
+    /// The dtypes whose status would mislead about a combination that has `status`.
+    fn belied_by(&self, status: Status) -> DtypeSet {
+        let shares = self.shares.iter().filter(|share| match status {
+            Status::Unknown => share.status != status,
+            _ => share.status.is_usable() && !status.is_usable(),
+        });
+        shares.map(|share| share.dtypes).collect()
+    }
+
+    fn all(&self) -> DtypeSet {
+        self.shares.iter().map(|share| share.dtypes).collect()
+    }
+
+    /// The dtypes that are shown, and have this status.
+    pub fn with(&self, status: Status) -> DtypeSet {
+        let shares = self.shares.iter().filter(|share| share.status == status);
+        shares.map(|share| share.dtypes).collect::<DtypeSet>() & self.shown
+    }
+
+    /// Whether some of the dtypes that are shown are known not to be as good as the best.
+    pub fn is_partial(&self) -> bool {
+        let worse = self.shown - self.with(self.best) - self.with(Status::Unknown);
+        self.best.is_usable() && !worse.is_empty()
+    }
+}
+
+/// The indices of the axes, with those that can only be indices or conditions last.
+fn by_importance(axes: &[Axis], dtypes: &Dtypes) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..axes.len()).collect();
+    order.sort_by_key(|&index| {
+        let mut names = dtypes.names(axes[index].dtypes);
+        names.all(|name| may_be_index(name))
+    });
+    order
+}
+
+fn reached(cells: &Partition<Cell>, axis: usize) -> Reached {
+    let mut reached = Reached::default();
+    for (region, cell) in cells.iter() {
+        // A dtype that a function does not trace with is not one of its own.
+        if !cell.remarks.contains(&Remark::Untraced) {
+            reached[cell.status as usize] |= region[axis];
+        }
+    }
+    reached
+}
+
+/// The statuses, best first. Tests try few of all the combinations, so in a table of their results
+/// a no says more than the gaps around it.
+fn ranking(column: &Column) -> [Status; Status::ALL.len()] {
+    let mut ranking = Status::ALL;
+    if column.device.imported {
+        ranking.sort_by_key(|&status| status == Status::Unknown);
+    }
+    ranking
+}
+
+fn best_of(statuses: impl Iterator<Item = Status> + Clone, column: &Column) -> Option<Status> {
+    let mut ranking = ranking(column).into_iter();
+    ranking.find(|&status| statuses.clone().any(|own| own == status))
+}

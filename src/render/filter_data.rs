@@ -1,0 +1,130 @@
+//! What `overview.js` filters by. It is small, since the largest overview has thousands of rows.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde_json::{Value, json};
+
+use super::amount::Amount;
+use super::{captions, markup, words};
+use crate::artifact::{Name, Status, dtype};
+use crate::catalog::{Column, Scope};
+use crate::matrix::{Coverage, Summary, SummaryCell};
+
+/// The coverages so far, each once: most ops share theirs with others.
+#[derive(Default)]
+struct Coverages<'s, 'a>(IndexSet<&'s Coverage<'a>, FxBuildHasher>);
+
+impl<'s, 'a> Coverages<'s, 'a> {
+    fn indices(&mut self, cells: &'s [SummaryCell<'a>]) -> Vec<usize> {
+        let coverages = cells.iter().map(|cell| &cell.coverage);
+        coverages.map(|it| self.0.insert_full(it).0).collect()
+    }
+}
+
+/// `bases` has the words under each column's heading that hold whatever the filter, if it has any.
+pub fn filter_data(summaries: &[Summary], bases: &[&str], scope: &Scope) -> Value {
+    let mut coverages = Coverages::default();
+    let rows = summaries.iter().map(|it| row(it, &mut coverages, scope));
+    let rows: Vec<Value> = rows.collect();
+    let has_opsets = summaries.iter().any(|it| !it.by_opsets.is_empty());
+    let coverages = coverages.0.into_iter();
+    let columns = scope.columns().into_iter().enumerate();
+    json!({
+        "dtypes": scope.framework.dtypes.all().iter().map(spellings).collect::<Value>(),
+        "prefixes": dtype::PREFIXES,
+        "devices": columns.map(|(at, it)| device(&it, bases.get(at), scope)).collect::<Value>(),
+        "states": Status::ALL.map(state),
+        "heldBack": words::HELD_BACK,
+        "coverages": coverages.map(|it| coverage(it, has_opsets, scope)).collect::<Value>(),
+        "rows": rows,
+    })
+}
+
+/// The dtype's name, and then the others that a link may have for it.
+fn spellings(name: &Name) -> Value {
+    let others = dtype::other_spellings(name).map(Value::from);
+    [name.as_str().into()].into_iter().chain(others).collect()
+}
+
+fn device(column: &Column, basis: Option<&&str>, scope: &Scope) -> Value {
+    let name = captions::column_name(column, scope);
+    json!({
+        "names": [name.as_str(), &column.device.id, column.device.label()],
+        "basis": basis,
+        "isImported": column.device.imported,
+    })
+}
+
+fn state(status: Status) -> Value {
+    let label = words::label(status);
+    json!({
+        "name": status.name(),
+        "label": label,
+        "symbol": words::symbol(label),
+        "isUsable": status.is_usable(),
+    })
+}
+
+/// `[best, shares, partly, otherwise]`, and the cell itself if choosing an opset may bring it up.
+fn coverage(coverage: &Coverage, has_opsets: bool, scope: &Scope) -> Value {
+    let mut shares = Vec::new();
+    for share in &coverage.shares {
+        let asked_for = scope.dtypes.map_or(share.dtypes, |it| it & share.dtypes);
+        let mut parts = vec![json!(share.status as usize), json!(asked_for.to_hex())];
+        parts.extend(share.param.map(Value::from));
+        shares.push(parts);
+    }
+    let mut parts = vec![
+        json!(coverage.best as usize),
+        json!(shares),
+        json!(coverage.partly.to_hex()),
+        json!(coverage.otherwise.map(|status| status as usize)),
+    ];
+    if has_opsets {
+        let amount = Amount {
+            coverage,
+            is_function: false,
+            dtypes: &scope.framework.dtypes,
+        };
+        let html = markup::of_spans(&amount.in_a_cell(Vec::new()));
+        parts.push(json!({ "html": html, "symbol": amount.symbol() }));
+    }
+    parts.into()
+}
+
+/// `[coverages, aliases]`, and what else only some rows have.
+fn row<'s, 'a>(
+    summary: &'s Summary<'a>,
+    coverages: &mut Coverages<'s, 'a>,
+    scope: &Scope,
+) -> Value {
+    let id = summary.subject.id;
+    let mut parts = vec![json!(coverages.indices(&summary.cells)), aliases(id, scope)];
+    if summary.subject.is_function {
+        parts.push(json!({ "isFunction": true }));
+    } else if !summary.by_opsets.is_empty() {
+        let ranges = summary.by_opsets.iter().map(|range| {
+            json!([
+                range.opsets.from,
+                range.opsets.to,
+                coverages.indices(&range.cells)
+            ])
+        });
+        // Each namespace counts its own opsets, and the filter is for the default one.
+        let ranges = (!id.contains("::")).then(|| ranges.collect::<Value>());
+        let cells = summary.cells.iter();
+        let opsets = cells.map(|it| (!it.opsets.is_empty()).then(|| words::opsets(&it.opsets)));
+        parts.push(json!({ "ranges": ranges, "opsets": opsets.collect::<Value>() }));
+    }
+    parts.into()
+}
+
+/// Where an alias ends in the op's name after a dot, the script puts that back.
+fn aliases(id: &str, scope: &Scope) -> Value {
+    let aliases = scope.aliases(id).into_iter();
+    let short = aliases.map(|alias| {
+        let start = alias.strip_suffix(id).filter(|start| start.ends_with('.'));
+        start.unwrap_or(alias)
+    });
+    short.collect()
+}
