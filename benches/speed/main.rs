@@ -83,9 +83,14 @@ fn browser(_: &Corpus) {
     if !folder.join("node_modules").exists() {
         return println!("Left out: it needs `npm ci` in tests/browser, chromium and mdbook.");
     }
-    let mut node = Command::new("node");
-    node.arg("keystroke.js")
-        .current_dir(folder)
-        .env("KERNEL_SUPPORT", BINARY);
-    assert!(node.status().unwrap().success());
+    for script in ["keystroke.js", "print.js"] {
+        let mut node = Command::new("node");
+        node.arg(script).current_dir(&folder);
+        assert!(
+            node.env("KERNEL_SUPPORT", BINARY)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
 }
