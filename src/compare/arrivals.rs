@@ -1,10 +1,12 @@
 //! Dtypes that the framework itself gained. A param that takes any type gains them with no change
 //! to its op, so they are told once, and give no cell a "since" of its own.
 
+use std::cmp::Reverse;
+
 use super::history::{DatedAnswer, Since};
 use crate::artifact::Status;
 use crate::catalog::{Column, DtypeSet};
-use crate::lookup::{Axis, Partition, Rule, TooComplex};
+use crate::lookup::{Axis, Partition, Region, Rule, TooComplex};
 
 /// The dtypes that one version was the first to have.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,15 +57,25 @@ pub fn date_like_older_dtypes<'a>(
             arrival_of_rule.push(arrival);
         }
     }
-    let new: DtypeSet = all.iter().map(|arrival| arrival.dtypes).collect();
-    let usual = Status::ALL.map(|status| usual_since(answers, status, new));
+    let first_precedent = rules.len();
+    let precedents = precedents(answers, axes, all.iter().map(|it| it.dtypes).collect());
+    rules.extend(precedents.iter().map(|precedent| Rule {
+        region: precedent.region.clone(),
+        is_final: false,
+    }));
     *answers = Partition::split(&space, &rules, |matched, _| {
         let mut dated = answers.outcome_of(matched[0]).clone();
-        let mut arrivals = matched[1..]
+        let (of_arrivals, of_precedents) =
+            matched.split_at(matched.partition_point(|&it| it < first_precedent));
+        let mut arrivals = of_arrivals[1..]
             .iter()
             .map(|rule| arrival_of_rule[rule - answers.pieces.len()]);
         if arrivals.any(|arrival| is_gain_of(&dated, arrival)) {
-            dated.since = usual[dated.answer.status() as usize];
+            let mut beside = of_precedents
+                .iter()
+                .map(|rule| &precedents[rule - first_precedent]);
+            let alike = beside.find(|precedent| precedent.status == dated.answer.status());
+            dated.since = alike.and_then(|precedent| precedent.gain);
         }
         dated
     })?;
@@ -76,22 +88,37 @@ fn is_gain_of(dated: &DatedAnswer, arrival: &Arrival) -> bool {
         .is_some_and(|since| since.lost.is_none() && since.version == arrival.version)
 }
 
-/// The gain of the largest piece that has this status with dtypes that are not `new`.
-fn usual_since<'a>(
-    answers: &Partition<DatedAnswer<'a>>,
+/// A piece with older dtypes, whose date the new dtypes beside it may take.
+struct Precedent<'a> {
+    /// The piece, and those new dtypes.
+    region: Region,
+    /// How many combinations of older dtypes it has.
+    size: usize,
     status: Status,
+    gain: Option<Since<'a>>,
+}
+
+/// The largest first.
+fn precedents<'a>(
+    answers: &Partition<DatedAnswer<'a>>,
+    axes: &[Axis],
     new: DtypeSet,
-) -> Option<Since<'a>> {
-    let mut largest = (0, None);
-    for (region, dated) in answers
-        .iter()
-        .filter(|(_, it)| it.answer.status() == status)
-    {
-        let old = region.iter().map(|&set| (set - new).len());
-        let size = old.fold(1, usize::saturating_mul);
-        if size > largest.0 {
-            largest = (size, dated.since);
+) -> Vec<Precedent<'a>> {
+    let mut precedents = Vec::new();
+    for (piece, dated) in answers.iter() {
+        let mut region = Region::from(&piece[..]);
+        for (dtypes, axis) in region.iter_mut().zip(axes).filter(|(_, axis)| axis.any) {
+            *dtypes |= axis.dtypes & new;
         }
+        let old = piece.iter().map(|&set| (set - new).len());
+        precedents.push(Precedent {
+            region,
+            size: old.fold(1, usize::saturating_mul),
+            status: dated.answer.status(),
+            gain: dated.since.filter(|since| since.lost.is_none()),
+        });
     }
-    largest.1.filter(|since| since.lost.is_none())
+    precedents.retain(|precedent| precedent.size > 0);
+    precedents.sort_by_key(|precedent| Reverse(precedent.size));
+    precedents
 }

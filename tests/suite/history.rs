@@ -59,6 +59,33 @@ fn a_cell_says_since_when_it_holds_and_marks_a_loss() {
 }
 
 #[test]
+fn a_dtype_that_the_framework_gained_is_dated_like_those_beside_it() {
+    let version = |name: &str, dtypes: &[&str], indices: &[&str]| {
+        let params = json!([{ "name": "T" }, { "name": "I", "types": ["int32", "int64"] }]);
+        let kernels = json!([{ "device": "GPU", "types": { "I": indices } }]);
+        let mut artifact = artifact(
+            name,
+            json!([{ "name": "G", "params": params, "kernels": kernels }]),
+        );
+        artifact["dtypes"] = json!(dtypes);
+        artifact
+    };
+    let book = Folder::book("<<#kernel-support G devices=GPU>>")
+        .config("artifacts = \"v/*.json\"")
+        .file("v/a.json", version("2.0", &["int32", "int64"], &["int32"]))
+        .file(
+            "v/b.json",
+            version("3.0", &["int32", "int64", "int4"], &["int32", "int64"]),
+        );
+    let table = book.markdown("a.md");
+    assert_has(
+        &table,
+        "| int32 | ✓ Yes |\n| int64 | ✓ Yes (since 3.0) |\n\n",
+    );
+    assert_has(&table, "int4 in 3.0");
+}
+
+#[test]
 fn the_oldest_version_has_no_since() {
     let table = three_versions("<<#kernel-support Add version=2.9>>").markdown("a.md");
     assert!(
