@@ -22,7 +22,7 @@ fn a_note_is_a_footnote_on_its_cells_in_every_format() {
     );
     assert_has(
         &html,
-        "<li>Needs <code>sm_53</code>, &lt;b&gt;see&lt;/b&gt; <a href=\"a.html\">why</a>.</li>",
+        "-1\">Needs <code>sm_53</code>, &lt;b&gt;see&lt;/b&gt; <a href=\"a.html\">why</a>.</li>",
     );
     assert_eq!(html.matches("<sup>").count(), 1);
     assert_has(
