@@ -52,7 +52,7 @@ impl<'t, 'a> SectionView<'t, 'a> {
         for (column, basis) in self.section.columns.iter().zip(bases) {
             let mut heading = captions::heading(column, self.scope);
             let label = evidence::label(self.table, basis);
-            heading.extend(label.map(|label| detail(label)));
+            heading.extend(label.map(detail));
             head.push(heading);
         }
         head
