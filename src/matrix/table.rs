@@ -58,10 +58,10 @@ impl<'a> Table<'a> {
 
     /// The tables that together cover every opset of `id`, oldest first. Equal neighbours are one.
     pub fn at_every_opset(scope: &Scope<'a>, notes: &'a Notes, id: &'a Name) -> Result<Vec<Self>> {
-        let mut stretches = scope.stretches(id);
+        let mut stretches = notes.stretches(scope, id);
         // A range that takes none of the dtypes asked for has no table.
         stretches.retain(|&opsets| Sheet::has_cells(&scope.at(opsets), id));
-        if stretches.len() < 2 {
+        if stretches.len() < 2 && (stretches.is_empty() || Sheet::has_cells(scope, id)) {
             return Ok(vec![Self::new(scope, notes, id)?]);
         }
         let mut tables: Vec<Self> = Vec::new();

@@ -173,7 +173,7 @@ impl<'a> Selection<'a> {
         scope.forget_history();
         let mut rows = CsvRows::default();
         for id in &self.ids {
-            let mut stretches = scope.stretches(id);
+            let mut stretches = self.notes.stretches(&scope, id);
             if stretches.is_empty() {
                 rows.add(id, &self.sheet(&scope, id)?, None, &scope);
             }

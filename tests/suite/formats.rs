@@ -78,8 +78,9 @@ fn format_1_0_0_shows_all_that_it_holds() {
     assert_has(&page, "`Pool(x: T, size: Tidx) → y: T`");
     assert_has(
         &page,
-        "Acme 2.18.1, CUDA build, opsets 13–21; scanned from source",
+        "Acme 2.18.1, CUDA build, opsets 20–21; scanned from source",
     );
+    assert_has(&page, "`Pool` at opsets 13–19");
     assert_has(&page, "| CPU (partly run) | Big GPU (registered only) |");
     assert_has(&page, "(https://example.org/ops/pool.cc#L12)");
 }

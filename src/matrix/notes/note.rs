@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use semver::VersionReq;
 
-use crate::artifact::{Map, Name, Source, Status};
-use crate::catalog::Column;
+use crate::artifact::{Map, Name, Opsets, Source, Status};
+use crate::catalog::{Column, Scope};
 use crate::lookup::Combination;
 
 /// A book's notes, by the id of their op or function.
@@ -34,6 +34,17 @@ impl Notes {
     pub fn on(&self, id: &str) -> &[Note] {
         self.0.get(id).map_or(&[], Vec::as_slice)
     }
+
+    /// The rising ranges of opsets in which neither an op's entries nor its notes change.
+    pub fn stretches(&self, scope: &Scope, id: &str) -> Vec<Opsets> {
+        let of_entries = scope.stretches(id);
+        let mut bounds = of_entries.clone();
+        for from in self.on(id).iter().flat_map(Note::turning_opsets) {
+            let around = of_entries.iter().filter(|range| range.contains(from));
+            bounds.extend(around.map(|range| Opsets { from, ..*range }));
+        }
+        Opsets::stretches(&bounds)
+    }
 }
 
 impl Note {
@@ -52,6 +63,14 @@ impl Note {
         self.opsets
             .as_ref()
             .is_none_or(|opsets| opsets.matches(&opset))
+    }
+
+    /// The opsets at which it starts or ceases to hold.
+    fn turning_opsets(&self) -> impl Iterator<Item = u32> {
+        let comparators = self.opsets.iter().flat_map(|it| &it.comparators);
+        let named = comparators.filter_map(|it| u32::try_from(it.major).ok());
+        let candidates = named.flat_map(|opset| [opset, opset.saturating_add(1)]);
+        candidates.filter(|&it| self.holds_at(it) != self.holds_at(it.saturating_sub(1)))
     }
 
     /// Whether it is about these dtypes. One item brings a list down, but all are needed to lift it.
