@@ -8,7 +8,7 @@ use super::function::FunctionLookup;
 use super::op::{OpLookup, forbidden, implied_dtype};
 use super::partition::Partition;
 use crate::artifact::{Device, Function, Name, Op, Status};
-use crate::catalog::{Release, Scope};
+use crate::catalog::{DtypeSet, Release, Scope};
 
 /// The op or function that is asked about, in whichever release.
 #[derive(Debug, Clone, Copy)]
@@ -91,6 +91,22 @@ impl<'a> Subject<'a> {
                 .releases()
                 .flat_map(|release| self.definition(release).axes()),
         )
+    }
+
+    /// Every dtype that a param allows or an argument has, in any of the scope's releases.
+    pub fn dtypes(&self, scope: &Scope<'a>) -> DtypeSet {
+        let fixed = scope.releases().map(|it| self.fixed_dtypes(it));
+        let of_params = self.axes(scope).into_iter().map(|axis| axis.dtypes);
+        of_params.chain(fixed).collect()
+    }
+
+    /// The dtypes of the arguments that no param types.
+    pub fn fixed_dtypes(&self, release: &Release) -> DtypeSet {
+        let Some(op) = release.op(self.id, self.opset) else {
+            return DtypeSet::default();
+        };
+        let arguments = op.inputs.iter().chain(op.outputs.iter());
+        release.dtypes.set(arguments.map(|(_, dtype)| dtype))
     }
 }
 

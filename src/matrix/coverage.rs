@@ -2,13 +2,19 @@
 //!
 //! A dtype goes to the first param that takes it, and the others take whatever suits them best.
 //! Params for indices and conditions come last: `Where` with bool is about its data.
+//! Arguments of a fixed dtype come after all the params.
 
 use super::cell::{Cell, Remark};
 use crate::artifact::dtype::UNSTATED;
 use crate::artifact::family::may_be_index;
-use crate::artifact::{Name, Status};
+use crate::artifact::{Name, Op, Status};
 use crate::catalog::{Column, DtypeSet, Dtypes, Scope};
 use crate::lookup::{Axis, Partition, Subject};
+
+/// Stands in for a param's name, where a dtype is that of an argument which no param types.
+const FIXED_ARGUMENT: &str = "another argument";
+/// Arguments that are never an op's data, even where their param allows floats.
+const INDEX_ARGUMENTS: [&str; 2] = ["indices", "depth"];
 
 /// One cell of an overview.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -39,6 +45,21 @@ pub struct Share<'a> {
 /// For each status, the dtypes of one param that have it in some combination.
 type Reached = [DtypeSet; Status::ALL.len()];
 
+/// A param, or the arguments that have none.
+struct Taker<'a> {
+    /// `None` for the first.
+    param: Option<&'a str>,
+    reached: Reached,
+}
+
+impl<'a> Taker<'a> {
+    /// Every combination has these dtypes.
+    fn fixed(param: Option<&'a str>, dtypes: DtypeSet, cells: &Partition<Cell>) -> Self {
+        let reached = reached(cells, |_| dtypes);
+        Self { param, reached }
+    }
+}
+
 impl<'a> Coverage<'a> {
     /// That of a column's cells, for the dtypes that the scope asks for.
     pub fn new(
@@ -58,13 +79,25 @@ impl<'a> Coverage<'a> {
             partly: DtypeSet::default(),
             otherwise: is_open.then_some(Status::Unknown),
         };
-        let order = by_importance(axes, dtypes);
+        let op = column.release.op(subject.id, subject.opset);
+        let fixed = subject.fixed_dtypes(column.release);
+        let order = by_importance(axes, op, dtypes);
         let Some(&first) = order.first() else {
-            coverage.fill_without_params(cells.outcomes[0].status, column, subject);
+            coverage.fill_without_params(cells.outcomes[0].status, fixed, column, scope);
             return coverage;
         };
-        coverage.share_out(cells, axes, &order, column);
-        coverage.shown = coverage.all() & scope.dtypes.unwrap_or(axes[first].dtypes);
+        let fixed_data = op.and_then(|op| fixed_data(op, &axes[first], dtypes));
+        let mut takers = Vec::from_iter(fixed_data.map(|data| Taker::fixed(None, data, cells)));
+        for &index in &order {
+            takers.push(Taker {
+                param: (!takers.is_empty()).then_some(axes[index].name),
+                reached: reached(cells, |region| region[index]),
+            });
+        }
+        takers.push(Taker::fixed(Some(FIXED_ARGUMENT), fixed, cells));
+        coverage.share_out(&takers, column);
+        let listed = scope.dtypes.or(fixed_data).unwrap_or(axes[first].dtypes);
+        coverage.shown = coverage.all() & listed;
         coverage.is_any = axes[first].any && coverage.shown == axes[first].dtypes;
         // It is worth a word only where the data has nothing better.
         let stated = coverage.shown - dtypes.set([&Name::new_static(UNSTATED)]);
@@ -73,38 +106,32 @@ impl<'a> Coverage<'a> {
         }
         let statuses = Status::ALL.into_iter();
         let statuses = statuses.filter(|&status| !coverage.with(status).is_empty());
-        coverage.best = best_of(statuses, column).unwrap_or(Status::Unknown);
+        let best = best_of(statuses, column).or(coverage.otherwise);
+        coverage.best = best.unwrap_or(Status::No);
         coverage
     }
 
     /// Such an op takes the dtypes that its arguments have, if the data says which.
-    fn fill_without_params(&mut self, status: Status, column: &Column, subject: Subject) {
-        self.best = status;
-        let release = column.release;
-        if column.device.imported || !release.names_dtypes() {
+    fn fill_without_params(
+        &mut self,
+        status: Status,
+        fixed: DtypeSet,
+        column: &Column,
+        scope: &Scope,
+    ) {
+        if column.device.imported || !column.release.names_dtypes() {
             self.otherwise = Some(status.max(Status::Unknown));
         }
-        if let Some(op) = release.op(subject.id, subject.opset) {
-            let arguments = op.inputs.iter().chain(op.outputs.iter());
-            self.add(
-                status,
-                release.dtypes.set(arguments.map(|(_, it)| it)),
-                None,
-            );
-        }
+        self.add(status, fixed, None);
+        self.best = match scope.dtypes {
+            Some(wanted) if !wanted.overlaps(fixed) => self.otherwise.unwrap_or(Status::No),
+            _ => status,
+        };
     }
 
-    fn share_out(
-        &mut self,
-        cells: &Partition<Cell>,
-        axes: &[Axis<'a>],
-        order: &[usize],
-        column: &Column,
-    ) {
+    fn share_out(&mut self, takers: &[Taker<'a>], column: &Column) {
         let mut uncovered = DtypeSet::default();
-        for &index in order {
-            let reached = reached(cells, index);
-            let param = (index != order[0]).then_some(axes[index].name);
+        for &Taker { param, reached } in takers {
             let mut own: DtypeSet = reached.iter().copied().collect();
             // Of some dtypes a table says something only for a later param.
             if column.device.imported {
@@ -159,21 +186,42 @@ impl<'a> Coverage<'a> {
 }
 
 /// The indices of the axes, with those that can only be indices or conditions last.
-fn by_importance(axes: &[Axis], dtypes: &Dtypes) -> Vec<usize> {
+fn by_importance(axes: &[Axis], op: Option<&Op>, dtypes: &Dtypes) -> Vec<usize> {
     let mut order: Vec<usize> = (0..axes.len()).collect();
     order.sort_by_key(|&index| {
-        let mut names = dtypes.names(axes[index].dtypes);
-        names.all(|name| may_be_index(name))
+        let axis = &axes[index];
+        allows_only_indices(axis, dtypes) || op.is_some_and(|op| types_indices(axis, op))
     });
     order
 }
 
-fn reached(cells: &Partition<Cell>, axis: usize) -> Reached {
+/// The dtype of the first input, if that is fixed and even the `first` param is for indices.
+fn fixed_data(op: &Op, first: &Axis, dtypes: &Dtypes) -> Option<DtypeSet> {
+    let (_, dtype) = op.inputs.iter().next()?;
+    let is_result = op.outputs.iter().any(|(_, param)| *param == first.name);
+    let is_aside = allows_only_indices(first, dtypes) && !is_result;
+    Some(dtypes.set([dtype])).filter(|data| is_aside && !data.is_empty())
+}
+
+fn allows_only_indices(axis: &Axis, dtypes: &Dtypes) -> bool {
+    dtypes.names(axis.dtypes).all(|name| may_be_index(name))
+}
+
+/// Whether the param types some arguments, and all of them are indices.
+fn types_indices(axis: &Axis, op: &Op) -> bool {
+    let arguments = op.inputs.iter().chain(op.outputs.iter());
+    let mut typed = arguments
+        .filter(|(_, param)| *param == axis.name)
+        .peekable();
+    typed.peek().is_some() && typed.all(|(name, _)| INDEX_ARGUMENTS.contains(&name.as_str()))
+}
+
+fn reached(cells: &Partition<Cell>, dtypes_in: impl Fn(&[DtypeSet]) -> DtypeSet) -> Reached {
     let mut reached = Reached::default();
     for (region, cell) in cells.iter() {
         // A dtype that a function does not trace with is not one of its own.
         if !cell.remarks.contains(&Remark::Untraced) {
-            reached[cell.status as usize] |= region[axis];
+            reached[cell.status as usize] |= dtypes_in(region);
         }
     }
     reached
@@ -192,4 +240,19 @@ fn ranking(column: &Column) -> [Status; Status::ALL.len()] {
 fn best_of(statuses: impl Iterator<Item = Status> + Clone, column: &Column) -> Option<Status> {
     let mut ranking = ranking(column).into_iter();
     ranking.find(|&status| statuses.clone().any(|own| own == status))
+}
+
+/// The dtypes whose answer may come from `region`: those that go to a param that has them there.
+pub fn resting_on(
+    region: &[DtypeSet],
+    axes: &[Axis],
+    op: Option<&Op>,
+    dtypes: &Dtypes,
+) -> DtypeSet {
+    let (mut taken, mut elsewhere) = (DtypeSet::default(), DtypeSet::default());
+    for index in by_importance(axes, op, dtypes) {
+        elsewhere |= axes[index].dtypes - taken - region[index];
+        taken |= axes[index].dtypes;
+    }
+    dtypes.set(dtypes.all()) - elsewhere
 }

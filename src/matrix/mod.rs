@@ -25,5 +25,5 @@ pub use host_memory::{HostMemory, host_memory};
 pub use query::{Reply, reply};
 pub use section::Section;
 pub use sheet::Sheet;
-pub use summary::{Summary, SummaryCell};
+pub use summary::{AtOpsets, Summary, SummaryCell};
 pub use table::Table;

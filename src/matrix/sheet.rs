@@ -5,7 +5,7 @@ use super::cell::Cell;
 use super::evidence::Basis;
 use super::notes::note::Notes;
 use crate::artifact::Name;
-use crate::catalog::{Column, DtypeSet, Scope};
+use crate::catalog::{Column, Scope};
 use crate::compare::{Arrival, History, date_like_older_dtypes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lookup::{Axis, Combination, Partition, Region, Subject, TooComplex};
@@ -33,29 +33,30 @@ impl<'a> Sheet<'a> {
         let mut axes = subject.axes(scope);
         add_lost_dtypes(&mut axes, scope, columns, subject)
             .map_err(|error| error.about(subject.id))?;
-        if let Some(wanted) = scope.dtypes
-            && !axes.is_empty()
-            && !Axis::narrow(&mut axes, wanted)
-        {
-            return Err(takes_none(subject.id, &axes, scope));
+        let is_narrowed = scope.dtypes.is_some_and(|it| Axis::narrow(&mut axes, it));
+        if !is_narrowed && !Self::has_cells(scope, subject.id) {
+            return Err(takes_none(subject.id, scope));
         }
         Self::along(axes, columns, notes, subject).map_err(|error| error.about(subject.id))
     }
 
     /// Whether `id` has no params, or takes one of the dtypes that the scope asks for.
     pub fn has_cells(scope: &Scope<'a>, id: &'a Name) -> bool {
-        scope.dtypes.is_none_or(|wanted| {
-            let mut axes = Subject::new(scope, id).axes(scope);
-            axes.is_empty() || Axis::narrow(&mut axes, wanted)
-        })
+        takes_wanted(scope, id) || Subject::new(scope, id).axes(scope).is_empty()
     }
 
-    /// Fails unless [`Self::has_cells`].
+    /// Whether `id` takes one of the dtypes that the scope asks for, at any of its opsets.
+    pub fn is_possible(scope: &Scope<'a>, id: &'a Name) -> bool {
+        let mut stretches = scope.stretches(id).into_iter();
+        takes_wanted(scope, id) || stretches.any(|opsets| takes_wanted(&scope.at(opsets), id))
+    }
+
+    /// Fails unless `id` has cells at one of its opsets.
     pub fn require_cells(scope: &Scope<'a>, id: &'a Name) -> Result<()> {
-        if Self::has_cells(scope, id) {
+        if Self::has_cells(scope, id) || Self::is_possible(scope, id) {
             return Ok(());
         }
-        Err(takes_none(id, &Subject::new(scope, id).axes(scope), scope))
+        Err(takes_none(id, scope))
     }
 
     /// The sheet for exactly these axes.
@@ -87,8 +88,13 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn takes_none(id: &str, axes: &[Axis], scope: &Scope) -> Diagnostic {
-    let allowed: DtypeSet = axes.iter().map(|axis| axis.dtypes).collect();
+fn takes_wanted<'a>(scope: &Scope<'a>, id: &'a Name) -> bool {
+    let taken = || Subject::new(scope, id).dtypes(scope);
+    scope.dtypes.is_none_or(|wanted| taken().overlaps(wanted))
+}
+
+fn takes_none<'a>(id: &'a Name, scope: &Scope<'a>) -> Diagnostic {
+    let allowed = Subject::new(scope, id).dtypes(scope);
     let allowed = listed(scope.framework.dtypes.names(allowed), "and");
     let problem = Diagnostic::error(format!("`{id}` takes none of the dtypes asked for"));
     problem.help(format!("it takes {allowed}"))

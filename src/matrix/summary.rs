@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::cell::{Cell, Remark};
-use super::coverage::Coverage;
+use super::coverage::{Coverage, resting_on};
 use super::evidence::Basis;
 use super::notes::note::Notes;
 use super::sheet::Sheet;
 use crate::artifact::{Name, Opsets};
-use crate::catalog::{Column, Scope};
+use crate::catalog::{Column, DtypeSet, Scope};
 use crate::diagnostic::Result;
 use crate::lookup::{Axis, Partition, Subject};
-use crate::text::distinct;
 
 /// One row of an overview.
 pub struct Summary<'a> {
@@ -27,11 +29,13 @@ pub struct Summary<'a> {
 pub struct SummaryCell<'a> {
     pub coverage: Coverage<'a>,
     pub basis: Basis,
-    /// The notes that people wrote.
-    pub remarks: Vec<Remark<'a>>,
+    /// The notes that people wrote, each with the dtypes that it is about.
+    pub remarks: Remarks<'a>,
     /// The opsets that it is about, unless those are simply the newest.
     pub opsets: Vec<Opsets>,
 }
+
+type Remarks<'a> = IndexMap<Remark<'a>, DtypeSet, FxBuildHasher>;
 
 /// A cell for each column, in one range of opsets.
 pub struct AtOpsets<'a> {
@@ -40,13 +44,6 @@ pub struct AtOpsets<'a> {
 }
 
 impl<'a> Summary<'a> {
-    /// Whether one of the op's params takes any of the scope's dtypes.
-    pub fn is_possible(scope: &Scope<'a>, id: &'a Name) -> bool {
-        scope
-            .dtypes
-            .is_none_or(|wanted| Axis::narrow(&mut Subject::new(scope, id).axes(scope), wanted))
-    }
-
     /// The summary of `id` in the given columns of the scope.
     pub fn new(
         scope: &Scope<'a>,
@@ -61,7 +58,7 @@ impl<'a> Summary<'a> {
             by_opsets: Vec::new(),
         };
         if scope.opset.is_none() {
-            for opsets in scope.stretches(id) {
+            for opsets in notes.stretches(scope, id) {
                 let cells = cells(&scope.at(opsets), columns, notes, id)?;
                 summary.by_opsets.push(AtOpsets { opsets, cells });
             }
@@ -75,7 +72,7 @@ impl<'a> Summary<'a> {
     /// An op that lacks a kernel only at its newest opsets must not look unusable.
     fn show_where_usable(&mut self, index: usize, column: &Column) {
         let all = self.by_opsets.iter().map(|range| &range.cells[index]);
-        let remarks = distinct(all.clone().flat_map(|cell| &cell.remarks).cloned());
+        let remarks = all.clone().flat_map(|cell| cell.remarks.clone()).collect();
         let usable = all
             .enumerate()
             .filter(|(_, it)| it.coverage.best.is_usable());
@@ -114,21 +111,37 @@ fn cells<'a>(
         all.push(SummaryCell {
             coverage: Coverage::new(cells, &sheet.axes, column, subject, scope),
             basis,
-            remarks: written_remarks(column, cells),
+            remarks: written_remarks(cells, &sheet.axes, column, subject, scope),
             opsets: Vec::new(),
         });
     }
     Ok(all)
 }
 
-fn written_remarks<'a>(column: &Column, cells: &Partition<Cell<'a>>) -> Vec<Remark<'a>> {
+fn written_remarks<'a>(
+    cells: &Partition<Cell<'a>>,
+    axes: &[Axis],
+    column: &Column,
+    subject: Subject,
+    scope: &Scope,
+) -> Remarks<'a> {
     // An export that runs kernels writes far more notes than an overview has room for.
     let is_by_people = column.device.imported || column.release.source().probed.is_empty();
-    let remarks = cells.outcomes.iter().flat_map(|cell| &cell.remarks);
-    let written = remarks.filter(|remark| match remark {
+    let is_written = |remark: &&Remark| match remark {
         Remark::Note(_) => true,
         Remark::Kernel(_) => is_by_people,
         _ => false,
-    });
-    distinct(written.cloned())
+    };
+    let op = column.release.op(subject.id, subject.opset);
+    let mut remarks = Remarks::default();
+    for (region, cell) in cells.iter() {
+        for remark in cell.remarks.iter().filter(is_written) {
+            let dtypes = resting_on(region, axes, op, &scope.framework.dtypes);
+            *remarks.entry(remark.clone()).or_default() |= dtypes;
+        }
+    }
+    if let Some(wanted) = scope.dtypes {
+        remarks.retain(|_, dtypes| dtypes.overlaps(wanted));
+    }
+    remarks
 }

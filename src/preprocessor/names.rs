@@ -4,7 +4,7 @@ use crate::artifact::Name;
 use crate::catalog::{Catalog, NameGlob, NameKey, Scope};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Request, View};
-use crate::matrix::Summary;
+use crate::matrix::Sheet;
 use crate::text::listed;
 
 /// Finds the names of one request.
@@ -78,7 +78,7 @@ impl<'a> NameFinder<'_, 'a> {
         }
         // Changes are listed for every param, and not just for the main one.
         if self.request.view != Some(View::Changes) {
-            ids.retain(|id| Summary::is_possible(self.scope, id));
+            ids.retain(|id| Sheet::is_possible(self.scope, id));
         }
         if ids.is_empty() {
             return Err(Diagnostic::error(

@@ -12,9 +12,9 @@ use crate::matrix::Coverage;
 use crate::text::distinct;
 
 /// The symbol for some dtypes but not all. It must look like no status's.
-const SOME: &str = "±";
+pub const SOME: &str = "±";
 /// What the symbols of a compact overview mean, besides those of the statuses.
-pub const KEY_TO_SYMBOLS: &str = "✓ every dtype that the data covers · ± some · ✕ none · ? no data. An op’s page has the dtypes.";
+pub const KEY_TO_SYMBOLS: &str = "✓ every dtype that the data covers · ± only some, or some with a caveat · ✕ none · ? no data. An op’s page has the dtypes.";
 
 /// More terms than this would make a cell too tall to scan.
 const MOST_TERMS: usize = 6;

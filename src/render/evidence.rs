@@ -46,6 +46,12 @@ pub fn label_of_many(bases: &[&Basis]) -> String {
 /// Like [`label_of_many`] without its counts, so that it holds for any of the ops.
 pub fn label_of_any(bases: &[&Basis]) -> &'static str {
     match bases.iter().filter(|basis| basis.has_runs).count() {
+        0 if bases
+            .iter()
+            .any(|it| it.declared == Some(Declared::Inherited)) =>
+        {
+            "declared, maybe by default"
+        }
         0 if bases.iter().any(|it| it.declared.is_some()) => "declared",
         0 => unrun_label(&Basis::of_many(bases)),
         run if run == bases.len() => "run",

@@ -2,13 +2,14 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::amount::Amount;
+use super::amount::{Amount, SOME};
+use super::footnotes::Footnotes;
 use super::{captions, markup, words};
 use crate::artifact::{Name, Status, dtype};
 use crate::catalog::{Column, Scope};
-use crate::matrix::{Coverage, Summary, SummaryCell};
+use crate::matrix::{AtOpsets, Coverage, Summary, SummaryCell};
 
 /// The coverages so far, each once: most ops share theirs with others.
 #[derive(Default)]
@@ -22,9 +23,16 @@ impl<'s, 'a> Coverages<'s, 'a> {
 }
 
 /// `bases` has the words under each column's heading that hold whatever the filter, if it has any.
-pub fn filter_data(summaries: &[Summary], bases: &[&str], scope: &Scope) -> Value {
+pub fn filter_data<'s, 'a>(
+    summaries: &'s [Summary<'a>],
+    bases: &[&str],
+    footnotes: &Footnotes<'s, 'a>,
+    scope: &Scope,
+) -> Value {
     let mut coverages = Coverages::default();
-    let rows = summaries.iter().map(|it| row(it, &mut coverages, scope));
+    let rows = summaries
+        .iter()
+        .map(|it| row(it, &mut coverages, footnotes, scope));
     let rows: Vec<Value> = rows.collect();
     let has_opsets = summaries.iter().any(|it| !it.by_opsets.is_empty());
     let coverages = coverages.0.into_iter();
@@ -34,6 +42,7 @@ pub fn filter_data(summaries: &[Summary], bases: &[&str], scope: &Scope) -> Valu
         "prefixes": dtype::PREFIXES,
         "devices": columns.map(|(at, it)| device(&it, bases.get(at), scope)).collect::<Value>(),
         "states": Status::ALL.map(state),
+        "some": SOME,
         "heldBack": words::HELD_BACK,
         "coverages": coverages.map(|it| coverage(it, has_opsets, scope)).collect::<Value>(),
         "rows": rows,
@@ -96,27 +105,43 @@ fn coverage(coverage: &Coverage, has_opsets: bool, scope: &Scope) -> Value {
 fn row<'s, 'a>(
     summary: &'s Summary<'a>,
     coverages: &mut Coverages<'s, 'a>,
+    footnotes: &Footnotes<'s, 'a>,
     scope: &Scope,
 ) -> Value {
     let id = summary.subject.id;
     let mut parts = vec![json!(coverages.indices(&summary.cells)), aliases(id, scope)];
+    let mut more = Map::new();
     if summary.subject.is_function {
-        parts.push(json!({ "isFunction": true }));
-    } else if !summary.by_opsets.is_empty() {
-        let ranges = summary.by_opsets.iter().map(|range| {
-            json!([
-                range.opsets.from,
-                range.opsets.to,
-                coverages.indices(&range.cells)
-            ])
-        });
-        // Each namespace counts its own opsets, and the filter is for the default one.
-        let ranges = (!id.contains("::")).then(|| ranges.collect::<Value>());
-        let cells = summary.cells.iter();
-        let opsets = cells.map(|it| (!it.opsets.is_empty()).then(|| words::opsets(&it.opsets)));
-        parts.push(json!({ "ranges": ranges, "opsets": opsets.collect::<Value>() }));
+        more.insert("isFunction".into(), true.into());
     }
+    if summary.by_opsets.is_empty() {
+        more.extend(marks(&summary.cells, footnotes).map(|it| ("marks".into(), it)));
+    } else {
+        let ranges = summary.by_opsets.iter().map(|AtOpsets { opsets, cells }| {
+            let mut range = vec![json!(opsets.from), json!(opsets.to)];
+            range.push(json!(coverages.indices(cells)));
+            range.extend(marks(cells, footnotes));
+            Value::from(range)
+        });
+        more.insert("ranges".into(), ranges.collect());
+        // Each namespace counts its own opsets, and the filter is for the default one.
+        if id.contains("::") {
+            more.insert("hasOwnOpsets".into(), true.into());
+        }
+    }
+    parts.extend((!more.is_empty()).then(|| more.into()));
     parts.into()
+}
+
+/// For each column, the dtypes that each footnote is about. `None` if there is no footnote.
+fn marks<'s, 'a>(cells: &'s [SummaryCell<'a>], footnotes: &Footnotes<'s, 'a>) -> Option<Value> {
+    let of_cell = |cell: &'s SummaryCell<'a>| -> Value {
+        let remarks = cell.remarks.iter();
+        let marks = remarks.map(|(it, dtypes)| json!([footnotes.number(it), dtypes.to_hex()]));
+        marks.collect()
+    };
+    let has_any = cells.iter().any(|cell| !cell.remarks.is_empty());
+    has_any.then(|| cells.iter().map(of_cell).collect())
 }
 
 /// Where an alias ends in the op's name after a dot, the script puts that back.

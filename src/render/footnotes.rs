@@ -24,6 +24,11 @@ impl<'t, 'a> Footnotes<'t, 'a> {
         numbers.into_iter().map(Span::Footnote).collect()
     }
 
+    /// The number of a remark that has a marker.
+    pub fn number(&self, remark: &'t Remark<'a>) -> Option<usize> {
+        self.0.get_index_of(&remark).map(|index| index + 1)
+    }
+
     /// The list under the table, if any marker was asked for.
     pub fn block(&self, links: &Links) -> Option<Block<'a>> {
         let sentences = self.0.iter().map(|remark| sentence(remark, links));

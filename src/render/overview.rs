@@ -31,12 +31,14 @@ pub fn overview<'a>(
     let rows = summaries
         .iter()
         .map(|it| view.row(it, links, &mut footnotes));
+    let rows = with_titles(rows, groups);
+    let filter_data = filter_data(summaries, &view.short_bases(), &footnotes, scope);
     let grid = Grid {
-        kind: GridKind::Overview(filter_data(summaries, &view.short_bases(), scope)),
+        kind: GridKind::Overview(filter_data),
         caption: view.caption(),
         head: view.head(),
         row_headers: 1,
-        rows: with_titles(rows, groups),
+        rows,
     };
     let mut blocks = vec![Block::Grid(grid)];
     blocks.extend(
@@ -150,7 +152,7 @@ impl<'s, 'a> OverviewView<'s, 'a> {
         cells.push(row_header(summary.subject.id, self.scope, links).into());
         for cell in &summary.cells {
             let amount = amount(cell, summary, self.scope);
-            let mut line = amount.in_a_cell(footnotes.markers(&cell.remarks));
+            let mut line = amount.in_a_cell(footnotes.markers(cell.remarks.keys()));
             line.extend((!cell.opsets.is_empty()).then(|| detail(words::opsets(&cell.opsets))));
             cells.push(GridCell {
                 line,

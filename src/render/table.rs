@@ -135,9 +135,12 @@ fn key_to_symbols<'a>(blocks: &[Block<'a>]) -> Option<Block<'a>> {
 
 /// " in TensorFlow 2.22.1, CUDA build".
 fn provenance<'a>(table: &Table, scope: &Scope, opsets: &[Opsets]) -> Span<'a> {
-    let mut words = format!(" in {}", captions::provenance(scope, opsets));
+    let mut scope = scope.clone();
+    // `dtypes=` leaves an op without params as it is.
+    scope.dtypes = scope.dtypes.filter(|_| !table.axes.is_empty());
+    let mut words = format!(" in {}", captions::provenance(&scope, opsets));
     if table.is_only_registered() {
-        words.push_str(&captions::not_run(scope));
+        words.push_str(&captions::not_run(&scope));
     }
     text(words)
 }

@@ -13,15 +13,16 @@ const USABLE = ["yes", "generic", "conditional", "host", "indirect"];
 let seed = 1;
 const pick = (items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
 
-// The manual's rule: the dtype goes to the first param that takes it, those for indices last.
+// The manual's rule: the dtype goes to the first param that takes it, those for indices last, or else to a fixed argument.
 function calls(artifact, op, dtype) {
   const params = op.params.map(({ name, types }) => ({ name, types: types ?? artifact.dtypes }));
   const takers = params.filter(({ types }) => types.includes(dtype));
-  const taker = takers.find(({ types }) => types.some((each) => !/^(u?int(8|16|32|64)|bool)$/.test(each))) ?? takers[0];
-  if (!taker) return [];
+  const isData = ({ name, types }) => name !== op.inputs?.indices && name !== op.inputs?.depth && types.some((each) => !/^(u?int(8|16|32|64)|bool)$/.test(each));
+  const taker = takers.find(isData) ?? takers[0];
+  if (!taker && ![op.inputs, op.outputs].some((types) => Object.values(types ?? {}).includes(dtype))) return [];
   const others = params.filter((param) => param !== taker);
   if (others.reduce((count, { types }) => count * types.length, 1) > MOST_CALLS) return null;
-  return others.reduce((all, { name, types }) => all.flatMap((attrs) => types.map((each) => ({ ...attrs, [name]: each }))), [{ [taker.name]: dtype }]);
+  return others.reduce((all, { name, types }) => all.flatMap((attrs) => types.map((each) => ({ ...attrs, [name]: each }))), [taker ? { [taker.name]: dtype } : {}]);
 }
 
 // For each op that can be asked about, the list that it belongs in.

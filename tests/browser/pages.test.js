@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import axe from "axe-core";
-import { openBook } from "./book.js";
+import { data, openBook, scratch } from "./book.js";
 import { control, shown } from "./reader.js";
 
 const tables = ["Add", "Cast", "GatherV2", "Identity", "BatchMatMulV3", "_QuantizedMatMul", "_FusedConv2D", "Inv", "NoOp", "tf.nn.nce_loss"];
@@ -48,6 +50,29 @@ test("a list of names shows how each fares, and two devices can be compared", as
   assert.deepEqual(await shown(page), ["LogUniformCandidateSampler"]);
   await control(page, "But not on").selectOption("CPU");
   assert.match(await report(page), /No op matches these filters\./);
+});
+
+test("a list has only whole names, in any usual spelling, and two dtypes can be compared", async () => {
+  const page = await book.open("all.html?ks-device=GPU");
+  await control(page, "Name").fill(`["Cholesky", 'Relu', "Conv?", "Conv*D", "Matrix"]`);
+  assert.deepEqual(await shown(page), ["Cholesky", "Conv2D", "Conv3D", "Relu"]);
+  assert.match(await report(page), /Nothing here is called Conv\? or Matrix\./);
+  await control(page, "Dtype").selectOption("float32");
+  await control(page, "But not with").selectOption("bfloat16");
+  assert.deepEqual(await shown(page), ["Cholesky"]);
+});
+
+test("a dtype finds the opsets at which it runs, and keeps only the footnotes that are about it", async () => {
+  const page = await book.open("others.html?ks2-name=Relu,Abs&ks2-dtype=int64");
+  const cpu = page.locator(".ks-overview").nth(1).getByRole("row", { name: "Relu" }).locator("td").first();
+  assert.match(await cpu.innerText(), /opsets? \d+/);
+  const notes = join(scratch(), "notes.toml");
+  writeFileSync(notes, "[[note]]\nop = 'Add'\ntypes = { T = ['float16'] }\ntext = 'Slow.'");
+  const noted = await openBook({ all: ["Add Abs"] }, { artifacts: [data("tensorflow-2.22.1.json")], notes });
+  for (const [dtype, count] of [["float16", 4], ["float32", 0]]) {
+    assert.equal(await (await noted.open(`all.html?ks-dtype=${dtype}`)).locator("td sup").count(), count);
+  }
+  await noted.close();
 });
 
 test("a link is understood in any spelling that a directive takes, or else reported", async () => {
@@ -141,9 +166,9 @@ test("it works by keyboard, and mdBook's shortcuts neither fire in the filters n
   await page.keyboard.press("Tab");
   await page.keyboard.press("ArrowRight");
   assert.match(page.url(), /all\.html/);
-  for (let stop = 0; stop < 5; stop++) await page.keyboard.press("Tab");
+  for (let stop = 0; stop < 6; stop++) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
-  assert.match(await page.locator(".ks-detail").innerText(), /GPU ✓ Yes: float16, .*✕ No: /);
+  assert.match(await page.locator(".ks-detail").innerText(), /GPU ✓ Yes: float16\.\s+XLA CPU ✕ No: float16\./);
   assert.equal(await page.locator(":focus").getAttribute("aria-expanded"), "true");
   await page.keyboard.press("ArrowRight");
   await page.waitForURL(/two\.html/);

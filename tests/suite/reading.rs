@@ -43,6 +43,49 @@ fn a_dtype_goes_to_the_first_param_that_is_about_data() {
 }
 
 #[test]
+fn an_argument_of_a_fixed_dtype_counts_and_an_index_does_not() {
+    let cpu = |rest: &str| show(&format!("{rest} view=overview devices=CPU"));
+    assert_has(&cpu("All"), "| ✓ bool |");
+    assert_has(
+        &cpu("Quantize* dtypes=float32"),
+        "| ✓ float32 (as another argument) |",
+    );
+    assert_has(&cpu("String* dtypes=string"), "StringJoin");
+    assert_has(&cpu("DecodeJpeg dtypes=bfloat16"), "| ✕ No |");
+    assert!(!show("DecodeJpeg dtypes=bfloat16").contains("bfloat16"));
+    let one_hot = show("OneHot view=overview framework=onnxruntime devices=CUDA dtypes=float32");
+    assert_has(&one_hot, "| ✓ float32");
+}
+
+#[test]
+fn a_dtype_that_only_older_opsets_take_is_found() {
+    let onnx = |rest: &str| {
+        show(&format!(
+            "{rest} framework=onnxruntime devices=CPU dtypes=int32"
+        ))
+    };
+    assert_has(&onnx("ReduceL*"), "ReduceLogSumExp");
+    assert_has(&onnx("ReduceLogSum view=overview"), "✓ int32 (opsets ");
+    assert_has(&onnx("ReduceLogSum view=pages"), "| int32 | ✓ Yes");
+}
+
+#[test]
+fn a_note_on_one_opset_of_a_range_splits_it() {
+    let note = "[[note]]\nop = 'Abs'\ndevice = 'CPU'\nopsets = '14'\ntypes = { T = ['float32'] }\nstatus = 'no'\ntext = 'Wrong.'";
+    let book = Folder::book("").file("notes.toml", note).config(&format!(
+        "artifacts = [{:?}]\nnotes = 'notes.toml'",
+        data("onnxruntime-1.32.0.json")
+    ));
+    let show = |rest: &str| book.sh(&format!("show Abs devices=CPU {rest}")).ok();
+    assert_has(
+        &show("view=pages dtypes=float32 --format markdown"),
+        "at opset 14\n\n| `T` (of X and Y) | CPU (run) |\n|---|---|\n| float32 | ✕ No ¹ |",
+    );
+    assert_has(&show("dtypes=float32 --format csv"), "Wrong.");
+    assert!(!show("view=overview dtypes=int32 --format markdown").contains("Wrong."));
+}
+
+#[test]
 fn an_op_without_a_kernel_at_its_newest_opset_shows_where_it_has_one() {
     let shown = show("QuantizeLinear view=pages devices=CPU framework=onnxruntime");
     let (overview, page) = shown.split_once("`QuantizeLinear(").unwrap();
