@@ -171,7 +171,7 @@ addEventListener("DOMContentLoaded", () => {
   function makeControls(choices) {
     const controls = { name: make("input", { type: "text", spellcheck: false, autocomplete: "off" }) };
     for (const [key, options] of Object.entries(choices)) {
-      const none = new Option({ opset: "Newest that runs", not: "–", without: "–" }[key] ?? "Any", "");
+      const none = new Option({ opset: "Last usable", not: "–", without: "–" }[key] ?? "Any", "");
       if (options.length) controls[key] = make("select", {}, none, ...options.map(([value, label]) => new Option(label, value)));
     }
     return controls;
