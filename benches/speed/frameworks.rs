@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::corpus::{Corpus, repository};
+use crate::corpus::{BINARY, Corpus, repository};
 use crate::timing::{Job, Sample, in_turn, print_ratio, print_ratio_header, print_time};
 
 const QUESTIONS: usize = 534_462;
@@ -28,8 +28,10 @@ fn python_in(variable: &str) -> Option<String> {
 }
 
 fn pytorch(corpus: &Corpus, python: &str) {
-    let import = Job::new(python, ["-c", "import torch"], corpus.root());
-    let show = corpus.job("show torch.matmul");
+    // Only outside a book does it use the built-in data.
+    let no_book = tempfile::tempdir().unwrap();
+    let import = Job::new(python, ["-c", "import torch"], no_book.path());
+    let show = Job::new(BINARY, ["show", "torch.matmul"], no_book.path());
     let samples = in_turn(5, [&show, &import], Job::run);
     print_ratio("`show torch.matmul`", "`import torch`", samples);
     print_time("`export pytorch`", export(corpus, python, "pytorch").run());
