@@ -150,7 +150,7 @@ def _run_form(form: Form, dtype: torch.dtype, device: str) -> list[Outcome]:
 def _second_opinions(
     form: Form, dtype: torch.dtype, device: str, has_failed: bool
 ) -> list[Outcome]:
-    """Casts valid samples: PyTorch's generators are only written for the dtypes that it declares."""
+    """Casts valid samples: PyTorch's generators are written only for its declared dtypes."""
     few = [_attempt_cast(each, dtype, device) for each in form.valid[:SECOND_OPINIONS]]
     if has_failed and all(each.error for each in few):
         return few + _with_small_numbers(few, device)
