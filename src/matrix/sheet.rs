@@ -47,8 +47,8 @@ impl<'a> Sheet<'a> {
 
     /// Whether `id` takes one of the dtypes that the scope asks for, at any of its opsets.
     pub fn is_possible(scope: &Scope<'a>, id: &'a Name) -> bool {
-        let mut stretches = scope.stretches(id).into_iter();
-        takes_wanted(scope, id) || stretches.any(|opsets| takes_wanted(&scope.at(opsets), id))
+        let takes_at = |opsets| takes_wanted(&scope.at(opsets), id);
+        takes_wanted(scope, id) || scope.stretches(id).into_iter().any(takes_at)
     }
 
     /// Fails unless `id` has cells at one of its opsets.
