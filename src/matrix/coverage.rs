@@ -104,10 +104,9 @@ impl<'a> Coverage<'a> {
         if !(stated - coverage.with(Status::Unknown)).is_empty() {
             coverage.shown = stated;
         }
-        let statuses = Status::ALL.into_iter();
-        let statuses = statuses.filter(|&status| !coverage.with(status).is_empty());
-        let best = best_of(statuses, column).or(coverage.otherwise);
-        coverage.best = best.unwrap_or(Status::No);
+        let mut statuses = ranking(column).into_iter();
+        let best = statuses.find(|&status| !coverage.with(status).is_empty());
+        coverage.best = best.or(coverage.otherwise).unwrap_or(Status::No);
         coverage
     }
 
@@ -235,11 +234,6 @@ fn ranking(column: &Column) -> [Status; Status::ALL.len()] {
         ranking.sort_by_key(|&status| status == Status::Unknown);
     }
     ranking
-}
-
-fn best_of(statuses: impl Iterator<Item = Status> + Clone, column: &Column) -> Option<Status> {
-    let mut ranking = ranking(column).into_iter();
-    ranking.find(|&status| statuses.clone().any(|own| own == status))
 }
 
 /// The dtypes whose answer may come from `region`: those that go to a param that has them there.
